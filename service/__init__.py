@@ -1,0 +1,1 @@
+"""Everything that touches the world: HTTP, the EHR, the store and the command line."""

@@ -1,0 +1,1 @@
+"""Cohorts, discrimination and calibration, recalibration and refitting."""

@@ -1,0 +1,58 @@
+import json
+import os
+from pathlib import Path
+
+import click
+
+from service import samples
+
+TOKEN_VARIABLE = "CARDIAC_CDS_FHIR_TOKEN"
+
+
+@click.command(epilog=f"--load sends the bearer token in ${TOKEN_VARIABLE}, if that is set.")
+@click.argument("name", required=False)
+@click.option("--request", "as_request", is_flag=True, help="Print a patient-view hook request, not a Bundle.")
+@click.option("--load", "server", metavar="URL", help="Put this sample, or all of them, on a FHIR R4 server.")
+@click.option("--cohort", "patients", metavar="N", type=click.IntRange(min=1), help="Make up a bulk export instead.")
+@click.option("--out", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="The cohort's folder.")
+@click.option("--seed", type=int, default=1, show_default=True, help="The same seed gives the same cohort.")
+def command(
+    name: str | None, as_request: bool, server: str | None, patients: int | None, out: Path | None, seed: int
+) -> None:
+    """List the made-up patients, or print one dated to now."""
+    if patients or out:
+        if not (patients and out) or name or as_request or server:
+            raise click.UsageError("a cohort takes --cohort N and --out DIR, and no NAME, --request or --load")
+        _write_cohort(patients, out, seed)
+        return
+    if as_request and (server or not name):
+        raise click.UsageError("--request takes a sample's NAME, and no --load")
+    try:
+        if server:
+            for each in [name] if name else samples.catalog():
+                samples.load(each, server, os.environ.get(TOKEN_VARIABLE))
+                click.echo(f"Loaded Patient/{each}")
+        elif name:
+            chart = samples.bundle(name)
+            click.echo(json.dumps(samples.hook_request(chart) if as_request else chart, indent=2))
+        else:
+            _list_samples()
+    except (samples.UnknownSample, samples.LoadError) as error:
+        raise click.ClickException(str(error)) from error
+
+
+def _list_samples() -> None:
+    catalog = samples.catalog()
+    width = max(map(len, catalog))
+    for name, description in catalog.items():
+        click.echo(f"{name:{width}}  {description}")
+
+
+def _write_cohort(patients: int, folder: Path, seed: int) -> None:
+    from validation.made_up.export import write_export
+
+    try:
+        resources = write_export(folder, patients=patients, seed=seed)
+    except OSError as error:
+        raise click.ClickException(f"cannot write to {folder}: {error.strerror}") from error
+    click.echo(f"Wrote {patients:,} made-up patients ({resources:,} resources) and outcomes.csv to {folder}")

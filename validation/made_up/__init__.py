@@ -1,0 +1,1 @@
+"""A seeded, made-up cohort with known outcomes, on which to try scoring, validation and recalibration."""

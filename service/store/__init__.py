@@ -1,0 +1,1 @@
+"""The audit trail, feedback and the review page's state, in SQLite or PostgreSQL."""

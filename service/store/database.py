@@ -1,0 +1,116 @@
+"""Runs transactions under a deadline, and remembers whether the store is answering."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import TypeVar
+
+from sqlalchemy import Connection, column, inspect, select, table
+
+from service.store.backends import backend_for
+from service.store.errors import Fault, StoreError, StoreRefused, StoreUnavailable, name_of
+from service.store.tables import FORMAT, FORMAT_TABLE
+
+T = TypeVar("T")
+log = logging.getLogger("service.store")
+
+CARD_WAIT_SECONDS = 0.3
+WAIT_SECONDS = 3.0
+MAX_RUNNING = 64
+
+
+def stored_format(connection: Connection) -> int:
+    """The number of the store's format, 0 for an empty database. A format that we do not know is refused."""
+    if not inspect(connection).has_table(FORMAT_TABLE):
+        return 0
+    found = int(connection.scalar(select(table(FORMAT_TABLE, column("version_num")))) or 0)
+    if found > FORMAT:
+        raise StoreRefused(
+            f"the store has format {found}, written by a newer release; this release reads up to format {FORMAT}. "
+            "Upgrade cardiac-cds, or restore a backup from before the upgrade"
+        )
+    return found
+
+
+class Database:
+    def __init__(self, url: str, on_fault: Callable[[Fault], object]) -> None:
+        self.backend = backend_for(url)
+        self.on_fault = on_fault
+        self.fault: str | None = None
+        self._migrated = False
+        self._migration = threading.Lock()
+        self._trial = threading.Lock()
+        self._running = threading.BoundedSemaphore(MAX_RUNNING)
+
+    def migrate(self) -> None:
+        with self._migration:
+            if self._migrated:
+                return
+            with self.backend.migrating() as connection:
+                if stored_format(connection) < FORMAT:
+                    from service.store.migrations import upgrade  # Alembic is large, and seldom needed.
+
+                    upgrade(connection)
+            self._migrated = True
+
+    def run(self, work: Callable[[Connection], T], *, write: bool = True) -> T:
+        """Do `work` in one transaction. While the store is down, one caller at a time waits to see if it is back."""
+        with ExitStack() as stack:
+            if fault := self.fault:
+                if not self._trial.acquire(blocking=False):
+                    self.on_fault("unavailable")
+                    raise StoreUnavailable(fault)
+                stack.callback(self._trial.release)
+            return self.attempt(work, WAIT_SECONDS, write=write)
+
+    def run_for_card(self, work: Callable[[Connection], T], *, write: bool = True) -> T:
+        """Like `run`, for work that a card waits on: it gives up soon, and never tries a store that is down."""
+        if fault := self.fault:
+            raise StoreUnavailable(fault)
+        return self.attempt(work, CARD_WAIT_SECONDS, write=write)
+
+    def attempt(self, work: Callable[[Connection], T], seconds: float | None, *, write: bool = True) -> T:
+        """Do `work` whatever happened before. With no deadline it runs on the caller's thread."""
+        failure: StoreError
+        try:
+            result = self._transact(work, write) if seconds is None else self._start(work, write).result(seconds)
+        except StoreRefused as refusal:
+            self._migrated = False
+            failure = refusal if seconds is None else StoreUnavailable(str(refusal))
+        except Exception as error:
+            failure = StoreUnavailable(f"the store is unavailable ({name_of(error)})")
+        else:
+            if write and self.fault:
+                self.fault = None
+                log.info("the store is available again")
+            return result
+        if self.fault != str(failure):
+            log.error("%s", failure)
+        self.fault = str(failure)
+        self.on_fault("unavailable")
+        raise failure  # Outside the handler, so that the driver's exception is not chained to it.
+
+    def _transact(self, work: Callable[[Connection], T], write: bool) -> T:
+        if not self._migrated:
+            self.migrate()
+        with self.backend.writing() if write else self.backend.engine.connect() as connection:
+            return work(connection)
+
+    def _start(self, work: Callable[[Connection], T], write: bool) -> Future[T]:
+        # No driver timeout covers a frozen server or disk. A thread pool would do, but it is joined at exit.
+        if not self._running.acquire(blocking=False):
+            raise TimeoutError
+        future: Future[T] = Future()
+
+        def finish() -> None:
+            try:
+                future.set_result(self._transact(work, write))
+            except Exception as error:
+                future.set_exception(error)
+            finally:
+                self._running.release()
+
+        threading.Thread(target=finish, name="store-call", daemon=True).start()
+        return future

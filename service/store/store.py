@@ -1,0 +1,127 @@
+"""The store as the rest of the service sees it."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from service.store.answers import Answers
+from service.store.audit import AuditTrail
+from service.store.database import Database, log, stored_format
+from service.store.entries import entry_for
+from service.store.errors import Fault, StoreUnavailable, name_of
+from service.store.feedback import record_feedback
+from service.store.once import Once
+from service.store.options import StoreOptions
+from service.store.records import Call, Feedback
+from service.store.retention import purge_some
+from service.store.tokens import UsedTokens
+from service.store.vault import Vault
+
+if TYPE_CHECKING:
+    from pathways.assessment import Outcome
+
+WRITE_EVERY_SECONDS = 0.1
+RETRY_EVERY_SECONDS = 1.0
+TIDY_EVERY_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Health:
+    """One worker's view. `waiting` and `lost` count audit entries."""
+
+    ok: bool
+    fault: str | None
+    waiting: int
+    lost: int
+
+
+class Store:
+    def __init__(self, options: StoreOptions, on_fault: Callable[[Fault], object] = lambda kind: None) -> None:
+        self._options = options
+        self.database = Database(options.url, on_fault)
+        self.answers = Answers(self.database)
+        self.vault = Vault(self.database)
+        self.once = Once(self.database)
+        self._tokens = UsedTokens(self.database)
+        self._audit = AuditTrail(self.database)
+        self._starting = threading.Lock()
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._started_in: int | None = None
+
+    def open(self) -> None:
+        """Create or upgrade the store, leaving no thread or connection for a fork to inherit."""
+        try:
+            self.database.attempt(stored_format, seconds=None)
+        finally:
+            self.database.backend.engine.dispose()
+
+    def start(self) -> None:
+        """Start this process's background thread, unless it has one."""
+        with self._starting:
+            if self._started_in != os.getpid():
+                self._started_in = os.getpid()
+                self._thread = threading.Thread(target=self._work, name="store", daemon=True)
+                self._thread.start()
+
+    def close(self) -> None:
+        """Write what is queued, to the spool if the store does not answer."""
+        self._stopping.set()
+        self._audit.drain()
+        if self._thread:
+            self._thread.join(RETRY_EVERY_SECONDS)
+        self.database.backend.engine.dispose()
+
+    def record(self, call: Call, outcome: Outcome, cards: Sequence[Mapping[str, Any]]) -> None:
+        """Queue a call for the audit trail. A failure is reported, and never keeps the cards from the clinician."""
+        try:
+            self._audit.add(entry_for(call, outcome, cards))
+        except Exception as error:
+            self._audit.report_lost(1, name_of(error))
+        if self._stopping.is_set():
+            self._audit.drain()
+        else:
+            self.start()
+
+    def flush(self) -> bool:
+        return self._audit.drain()
+
+    def record_feedback(self, items: Iterable[Feedback]) -> int:
+        """Return how many items were new, once all are durable."""
+        return record_feedback(self.database, items)
+
+    def claim_token(self, issuer: str, token_id: str, expires: float) -> bool:
+        self.start()
+        return self._tokens.claim(issuer, token_id, expires)
+
+    def health(self) -> Health:
+        self.start()
+        fault = self.database.fault
+        if not fault and self._audit.lost:
+            fault = "audit entries have been lost since this worker started"
+        if not fault and self._audit.behind:
+            fault = "audit entries are waiting in the spool"
+        return Health(ok=fault is None, fault=fault, waiting=self._audit.waiting, lost=self._audit.lost)
+
+    def purge(self) -> int:
+        """Remove one batch of what is past its time, and return how many rows went."""
+        return self.database.run(lambda connection: purge_some(connection, self._options.retention_days))
+
+    def _work(self) -> None:
+        tidied, more = float("-inf"), False
+        while not self._stopping.wait(RETRY_EVERY_SECONDS if self.database.fault else WRITE_EVERY_SECONDS):
+            try:
+                self._audit.drain()
+                if more or self.database.fault or time.monotonic() - tidied > TIDY_EVERY_SECONDS:
+                    tidied, more = time.monotonic(), False
+                    # The purge doubles as the probe that finds an idle store down, or back.
+                    with suppress(StoreUnavailable):
+                        more = bool(self.purge()) | self._audit.catch_up()
+            except Exception as error:
+                log.error("the store's upkeep failed (%s)", name_of(error))

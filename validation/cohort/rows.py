@@ -1,0 +1,88 @@
+"""An assessment as one flat row, and the columns of a table of such rows."""
+
+from collections.abc import Mapping, Set
+from datetime import UTC, datetime
+from typing import Any
+
+from riskmodels import MODELS
+
+Cell = str | float | bool | None
+Row = dict[str, Cell]
+
+SEPARATOR = "|"
+ENDS = ("low", "high")
+TEXT, NUMBER, TRUTH = "VARCHAR", "DOUBLE", "BOOLEAN"
+INPUT_TYPES = {"boolean": TRUTH, "integer": NUMBER, "number": NUMBER, "category": TEXT}
+LEADING_COLUMNS = {
+    "patient_id": TEXT,
+    "encounter_id": TEXT,
+    "at": "TIMESTAMP",
+    "pathway": TEXT,
+    "band": TEXT,
+    "discharge": TRUTH,
+    "blockers": TEXT,
+    "unknown": TEXT,
+    "best_case": TRUTH,
+}
+VISIT_COLUMNS = {"admitted": TRUTH, "age_years": NUMBER, "sex": TEXT}
+
+
+def build_row(
+    described: Mapping[str, Any],
+    *,
+    patient_id: str,
+    encounter_id: str | None,
+    at: float,
+    discharge: bool,
+    versions: Mapping[str, str],
+    best_case: bool = False,
+) -> Row:
+    """Flatten a card's machine-readable part. What is unknown is left out."""
+    row: Row = {
+        "patient_id": patient_id,
+        "encounter_id": encounter_id,
+        "at": datetime.fromtimestamp(at, UTC).isoformat().replace("+00:00", "Z"),
+        "pathway": described["pathway"],
+        "band": described["band"],
+        "discharge": discharge,
+        "blockers": SEPARATOR.join(described.get("blockers", ())),
+        "unknown": SEPARATOR.join(described.get("unknown", ())),
+        "best_case": best_case,
+    }
+    for model, outputs in described.get("scores", {}).items():
+        row[f"{model}.version"] = versions.get(model)
+        for name, value in outputs.items():
+            limits = dict.fromkeys(ENDS, value) if isinstance(value, int | float) else value
+            row |= cells(f"{model}.{name}", limits)
+    for name, evidence in described.get("inputs", {}).items():
+        row |= cells(name, evidence.get("value"))
+    return row
+
+
+def cells(name: str, value: Any) -> Row:
+    """The cell for a JSON value, or the two for a range.
+
+    >>> cells("bnp_pg_ml", {"low": 0, "high": 538}), cells("group", ["good", "poor"])
+    ({'bnp_pg_ml.low': 0, 'bnp_pg_ml.high': 538}, {'group': 'good|poor'})
+    """
+    if isinstance(value, dict):
+        return {f"{name}.{end}": value.get(end) for end in ENDS}
+    return {name: SEPARATOR.join(value) if isinstance(value, list | tuple) else value}
+
+
+def columns_for(names: Set[str]) -> dict[str, str]:
+    """The columns, with their SQL types, for rows that between them use these names."""
+    columns = LEADING_COLUMNS | {name: kind for name, kind in VISIT_COLUMNS.items() if name in names}
+    models = [model for model in MODELS.values() if f"{model.id}.version" in names]
+    for model in models:
+        columns[f"{model.id}.version"] = TEXT
+        for output in model.outputs.values():
+            name = f"{model.id}.{output.name}"
+            columns |= {name: TEXT} if output.kind == "category" else {f"{name}.{end}": NUMBER for end in ENDS}
+    for model in models:
+        for name, item in model.inputs.items():
+            columns[name] = INPUT_TYPES[item.kind]
+            columns |= {f"{name}.{end}": NUMBER for end in ENDS if f"{name}.{end}" in names}
+    # A stored assessment can name what no model declares today.
+    others = sorted(names - columns.keys())
+    return columns | {name: NUMBER if name.rpartition(".")[2] in ENDS else TEXT for name in others}

@@ -1,0 +1,1 @@
+"""The inputs that more than one model reads, so that a name means the same everywhere."""

@@ -1,0 +1,27 @@
+"""Facts about a patient that models of any topic read."""
+
+from riskmodels.inputs import boolean, category, integer, number
+
+AGE = integer("age_years", "age", "Completed years.", 18, 125, "years")
+SEX = category("sex", "sex", "Female or male, as the studies recorded it.", female="female", male="male")
+
+HEART_FAILURE = boolean("heart_failure", "heart failure", "Clinical heart failure or left ventricular dysfunction.")
+HYPERTENSION = boolean("hypertension", "hypertension", "Diagnosed or treated, even if now controlled.")
+DIABETES = boolean("diabetes", "diabetes", "Diagnosed or treated.")
+
+CREATININE = number(
+    "creatinine_mg_dl", "creatinine", "The latest serum value. Divide µmol/L by 88.4.", 0.01, 80, "mg/dL"
+)
+LVEF = number("lvef_percent", "LVEF", "The latest left ventricular ejection fraction.", 5, 90, "%")
+NYHA_CLASS = integer(
+    "nyha_class",
+    "NYHA class",
+    "1: no symptoms on moderate effort. 2: symptoms on moderate effort. 3: on light effort. 4: at rest.",
+    1,
+    4,
+)
+
+WITNESSED = boolean("witnessed", "witnessed arrest", "Someone saw or heard the collapse.")
+SHOCKABLE_RHYTHM = boolean(
+    "shockable_rhythm", "shockable first rhythm", "The first recorded rhythm was VF or pulseless VT."
+)

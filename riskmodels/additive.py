@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from riskmodels.inputs import Input, Span, Value, between
@@ -119,7 +120,7 @@ class PointsScore(AdditiveModel):
 
 def _lookup_table(output: Output, cells: Mapping[int, str]) -> str:
     starts = list(cells)
-    totals = [str(a) if b == a + 1 else f"{a}–{b - 1}" for a, b in zip(starts, starts[1:], strict=False)]
+    totals = [str(a) if b == a + 1 else f"{a}–{b - 1}" for a, b in pairwise(starts)]
     rows = (["Points", *totals, f"{starts[-1]}+"], ["---"] * (len(cells) + 1), [f"`{output.name}`", *cells.values()])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

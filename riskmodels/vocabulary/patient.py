@@ -20,8 +20,3 @@ NYHA_CLASS = integer(
     1,
     4,
 )
-
-WITNESSED = boolean("witnessed", "witnessed arrest", "Someone saw or heard the collapse.")
-SHOCKABLE_RHYTHM = boolean(
-    "shockable_rhythm", "shockable first rhythm", "The first recorded rhythm was VF or pulseless VT."
-)

@@ -14,6 +14,7 @@ from service.store.errors import StoreUnavailable, name_of
 from service.store.spool import Spool
 
 BATCH = 200
+FILES_AT_A_TIME = 10
 MAX_WAITING = 3000  # About 30 MB of entries.
 
 
@@ -57,7 +58,7 @@ class AuditTrail:
         """Move a few spooled files, from any worker or an earlier run, into the store. True if there is more to do."""
         files = self._spool.files()
         self.behind = bool(files)
-        for file in files[:10]:
+        for file in files[:FILES_AT_A_TIME]:
             with suppress(FileNotFoundError):  # Another worker got there first.
                 try:
                     entries = self._spool.read(file)
@@ -66,9 +67,10 @@ class AuditTrail:
                     self.report_lost(1, f"the spool file {file.stem} is damaged")
                     continue
                 if not self._write(entries):
+                    self._spool.put_last(file)  # In case it is this file that the store will not take.
                     return False
                 file.unlink()
-        self.behind = len(files) > 10
+        self.behind = len(files) > FILES_AT_A_TIME
         return self.behind
 
     def report_lost(self, count: int, cause: str) -> None:

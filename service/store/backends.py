@@ -25,9 +25,13 @@ OWNER_ONLY = 0o600
 
 class Backend(Protocol):
     engine: Engine
+    place: str  # For messages: it holds no password.
     spool_folder: Path
 
     def exists(self) -> bool: ...
+
+    def snapshot(self) -> AbstractContextManager[Connection]:
+        """A transaction whose queries all see the same rows."""
 
     def writing(self) -> AbstractContextManager[Connection]:
         """A transaction that is durable once it ends."""
@@ -42,6 +46,7 @@ class Backend(Protocol):
 class SQLite:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().resolve()
+        self.place = str(self.path)
         self.spool_folder = self.path.with_name(f"{self.path.name}-spool")
         self.engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
@@ -55,6 +60,12 @@ class SQLite:
 
     def exists(self) -> bool:
         return self.path.exists()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -99,8 +110,12 @@ class PostgreSQL:
     def __init__(self, url: URL) -> None:
         if find_spec("psycopg") is None:
             raise StoreRefused('PostgreSQL needs its driver: run pip install ".[postgres]" in a clone')
-        place = digest(url.host, url.port, url.database, url.query.get("host"), url.query.get("port"))
-        self.spool_folder = data_folder() / f"spool-{place[:16]}"
+        host, port = url.query.get("host", url.host or "localhost"), url.query.get("port", url.port or 5432)
+        # With an unescaped @ in a password, the rest of it is taken for the host.
+        if "@" in host:
+            raise StoreRefused("write an @ in the database URL's password as %40")
+        self.place = f"postgresql://{host}:{port}/{url.database or ''}"
+        self.spool_folder = data_folder() / f"spool-{digest(self.place)[:16]}"
         # Without these, a connection to a machine that has vanished hangs for hours. The URL's own values win.
         patience = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "15000"}
         self.engine = create_engine(
@@ -112,6 +127,9 @@ class PostgreSQL:
 
     def exists(self) -> bool:
         return True
+
+    def snapshot(self) -> AbstractContextManager[Connection]:
+        return self.engine.connect().execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
 
     def writing(self) -> AbstractContextManager[Connection]:
         return self.engine.begin()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import uuid
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -29,10 +30,15 @@ class Entry(msgspec.Struct):
 
 def entry_for(call: Call, outcome: Outcome, cards: Sequence[Mapping[str, Any]]) -> Entry:
     call_id = str(uuid.uuid4())
-    as_of = call.time if outcome.time is None else outcome.time
+    as_of = outcome.time if math.isfinite(outcome.time) else call.time  # An empty chart has no latest entry.
     # With no Encounter to name the visit, a patient's calls of one day count as one.
     visit = outcome.encounter_id or int(as_of // 86_400)
-    remarks = {"unrecognized": outcome.unrecognized, "unchecked": outcome.unchecked, "silent": outcome.silent}
+    remarks = {
+        "codes": outcome.unrecognized.codes,
+        "units": outcome.unrecognized.units,
+        "unchecked": outcome.unchecked,
+        "silent": outcome.silent,
+    }
     row = {
         "id": call_id,
         "time": call.time,
@@ -69,8 +75,10 @@ def insert_entries(connection: Connection, backend: Backend, entries: Sequence[E
 
 
 def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str, Row]) -> Row:
-    from cards.extension import describe
+    if not (findings := described.get(assessment.pathway)):
+        from cards.extension import describe
 
+        findings = describe(assessment)
     models = {model.id: {"version": model.version, "provenance": model.provenance} for model in assessment.models}
     return {
         "call_id": call_id,
@@ -78,7 +86,7 @@ def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str
         "band": str(assessment.band),
         "discharge": bool(assessment.discharge),
         "models": _json(models),
-        "findings": _json(described.get(assessment.pathway) or describe(assessment)),
+        "findings": _json(findings),
     }
 
 

@@ -21,12 +21,17 @@ class Spool:
 
     def add(self, entries: Sequence[Entry]) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # The file is its owner's alone, and has its final name only once it is whole.
-        with tempfile.NamedTemporaryFile(dir=self._folder) as file:
-            file.write(msgspec.json.encode(entries))
-            file.flush()
-            os.fsync(file.fileno())
-            os.link(file.name, self._folder / f"{time.time_ns()}-{uuid.uuid4().hex}{SUFFIX}")
+        with tempfile.TemporaryDirectory(dir=self._folder) as drafts:
+            draft = Path(drafts, "entries")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                file.write(msgspec.json.encode(entries))
+                file.flush()
+                os.fsync(file.fileno())
+            self.put_last(draft)
+
+    def put_last(self, file: Path) -> None:
+        file.rename(self._folder / f"{time.time_ns()}-{uuid.uuid4().hex}{SUFFIX}")
 
     def files(self) -> list[Path]:
         return sorted(self._folder.glob(f"*{SUFFIX}"))

@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from tests.integration.peers import Cluster, Server, eventually
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path, monkeypatch):
+    """No test touches the developer's own store or spool."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    cluster = Cluster()
+    cluster.start()
+    yield cluster
+    cluster.stop()
+    shutil.rmtree(cluster.folder)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'store.db'}"
+    return request.getfixturevalue("postgresql").new_database()
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """`launch("serve", "--workers", "2", MODE="shadow")` gives a Server that is up, and gone after the test."""
+    servers = []
+
+    def start(*arguments, **settings):
+        server = Server(tmp_path / f"server-{len(servers)}.log", arguments, settings)
+        servers.append(server)
+        eventually(server.is_up)
+        return server
+
+    yield start
+    for server in servers:
+        server.kill()

@@ -1,0 +1,113 @@
+"""A FHIR server and a CDS Hooks client that we did not write."""
+
+import json
+
+import pytest
+import requests
+
+from service import samples
+from tests.integration.calls import HOOK, stored
+from tests.integration.peers import call_through_medplum, cardiac_cds, medplum_server
+
+pytestmark = pytest.mark.integration
+
+SAMPLES = list(samples.catalog())
+
+
+@pytest.fixture(scope="module")
+def fhir():
+    with medplum_server() as base:
+        cardiac_cds("samples", "--load", base)
+        yield base
+
+
+@pytest.fixture(scope="module")
+def paging_fhir():
+    with medplum_server(largest_page=3) as base:
+        cardiac_cds("samples", "af-low-risk", "--load", base)
+        yield base
+
+
+def verdicts(response):
+    """What a response concludes, without its ids and times."""
+    found = [(card["extension"]["cardiac-cds"], "suggestions" in card) for card in response["cards"]]
+    return [(f["pathway"], f["band"], f.get("blockers"), f.get("unknown"), f.get("scores"), go) for f, go in found]
+
+
+def from_file(server, name):
+    reply = requests.post(server.url + HOOK, json=samples.hook_request(samples.bundle(name)), timeout=60)
+    return verdicts(reply.json())
+
+
+def viewing(name, **extra):
+    return {"id": "cardiac-risk", "context": {"patientId": name}, "extra": extra}
+
+
+def orders(response):
+    suggestions = [suggestion for card in response["cards"] for suggestion in card.get("suggestions", ())]
+    return [action["resource"] for suggestion in suggestions for action in suggestion["actions"]]
+
+
+def test_every_sample_gets_the_same_cards_through_medplums_client_as_from_its_file(fhir, launch, database_url):
+    server = launch("serve", DATABASE_URL=database_url)
+    responses = [call["response"] for call in call_through_medplum(fhir, server.url, list(map(viewing, SAMPLES)))]
+    assert dict(zip(SAMPLES, map(verdicts, responses), strict=True)) == {n: from_file(server, n) for n in SAMPLES}
+    assert orders(responses[SAMPLES.index("af-low-risk")])
+    assert server.stop() == 0
+    sent = {card["uuid"] for response in responses for card in response["cards"]}
+    assert sent <= stored(database_url, "cards", "uuid")
+
+
+def test_every_sample_gets_the_same_cards_when_we_fetch_its_chart_ourselves(fhir, launch):
+    server = launch("serve", FHIR_SERVERS=fhir)
+    calls = [viewing(name, fhirServer=fhir, prefetch={}) for name in SAMPLES]
+    for name, call in zip(SAMPLES, call_through_medplum(fhir, server.url, calls), strict=True):
+        assert verdicts(call["response"]) == from_file(server, name), name
+
+
+def test_the_discharge_and_order_hooks_answer_medplums_client(fhir, launch):
+    (drafted,) = [
+        entry["resource"] | {"status": "draft"}
+        for entry in samples.bundle("cardiac-surgery")["entry"]
+        if entry["resource"]["resourceType"] == "ServiceRequest"
+    ]
+    drafts = {"resourceType": "Bundle", "type": "collection", "entry": [{"resource": drafted}]}
+    calls = [
+        {"id": "cardiac-risk-discharge", "context": {"patientId": name, "encounterId": f"{name}-visit"}}
+        for name in ("af-low-risk", "af-concern")
+    ]
+    calls.append({"id": "cardiac-risk-orders", "context": {"patientId": "cardiac-surgery", "draftOrders": drafts}})
+    answers = [verdicts(call["response"]) for call in call_through_medplum(fhir, launch("serve").url, calls)]
+    expected = [[], [("af-discharge", "concern")], [("cardiac-surgery", "estimate")]]
+    assert [[verdict[:2] for verdict in answer] for answer in answers] == expected
+
+
+def test_the_suggested_order_passes_medplums_validation(fhir, launch):
+    server = launch("serve")
+    for call in call_through_medplum(fhir, server.url, [viewing("af-low-risk"), viewing("chest-pain-low-risk")]):
+        (order,) = orders(call["response"])
+        created = requests.post(f"{fhir}/ServiceRequest", json=order, timeout=60)
+        assert created.status_code == 201, created.text
+        patient = call["request"]["context"]["patientId"]
+        query = {"patient": patient, "code": "http://snomed.info/sct|58000006", "status": "draft"}
+        assert requests.get(f"{fhir}/ServiceRequest", params=query, timeout=60).json()["total"] == 1
+        requests.delete(f"{fhir}/ServiceRequest/{created.json()['id']}", timeout=60).raise_for_status()
+
+        broken = {name: value for name, value in order.items() if name != "intent"}
+        assert requests.post(f"{fhir}/ServiceRequest", json=broken, timeout=60).status_code == 400
+
+
+def test_first_pages_alone_give_no_discharge_until_we_may_fetch_the_rest(paging_fhir, launch):
+    """The second call is the Sandbox's kind: first pages, a server, no encounter id and no token."""
+    server = launch("serve", "--sandbox", FHIR_SERVERS=paging_fhir)
+    calls = [viewing("af-low-risk"), viewing("af-low-risk", fhirServer=paging_fhir)]
+    partial, completed = call_through_medplum(paging_fhir, server.url, calls)
+    assert any("link" in page for page in partial["request"]["prefetch"].values())
+    assert partial["response"]["cards"]
+    assert not orders(partial["response"])
+    assert len(orders(completed["response"])) == 1
+
+
+def test_assess_reads_a_chart_page_by_page(paging_fhir):
+    printed = cardiac_cds("assess", "--fhir", paging_fhir, "--patient", "af-low-risk", "--json")
+    assert len(orders(json.loads(printed))) == 1

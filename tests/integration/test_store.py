@@ -1,0 +1,40 @@
+"""The store's own tests again on each real database, and what takes several processes."""
+
+import subprocess
+import sys
+
+import pytest
+
+from service.store.tables import FORMAT, FORMAT_TABLE
+from tests.service.store.builders import sql
+from tests.service.store.fixtures import *  # noqa: F403
+from tests.service.store.test_audit import *  # noqa: F403
+from tests.service.store.test_format import *  # noqa: F403
+from tests.service.store.test_review_state import *  # noqa: F403
+from tests.service.store.test_summary import *  # noqa: F403
+from tests.service.store.test_tokens import *  # noqa: F403
+
+pytestmark = pytest.mark.integration
+
+WORKER = """
+import sys
+import service.store.migrations
+from service.store.options import StoreOptions
+from service.store.store import Store
+store = Store(StoreOptions(sys.argv[1]))
+print(flush=True)
+sys.stdin.read()
+store.open()
+"""
+
+
+def test_several_processes_start_at_once_on_an_empty_database(database_url, new_store):
+    command = [sys.executable, "-c", WORKER, database_url]
+    workers = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(5)]
+    for worker in workers:
+        with worker.stdout:
+            worker.stdout.readline()
+    for worker in workers:
+        worker.stdin.close()
+    assert [worker.wait() for worker in workers] == [0] * 5
+    assert sql(new_store(), f"SELECT * FROM {FORMAT_TABLE}") == [(str(FORMAT),)]

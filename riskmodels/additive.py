@@ -144,7 +144,8 @@ class LogisticModel(AdditiveModel):
         yield Output("risk", self.outcome)
         yield from (output for output, _ in self.shifted)
         if self.groups:
-            yield Output("band", "risk group", "category", {code: code.replace("_", " ") for code in self.groups})
+            labels = (f"{low:.0%}–{high:.0%}" for low, high in pairwise([*self.groups.values(), 1]))
+            yield Output("band", "risk group", "category", dict(zip(self.groups, labels, strict=True)))
 
     def linear_predictor(self, values: Mapping[str, Value]) -> float | Span:
         """The log-odds of `risk`."""

@@ -76,6 +76,8 @@ class Model(ABC):
     limits: str
     provenance: Provenance = "published"
     provenance_note: str = "Published parameters."
+    derivation: str = ""
+    """For the manual: how we arrived at any parameter that is not published."""
     version: str = "1"
     """Changes whenever the parameters do, so that a stored result can be traced to them."""
     typical: Mapping[str, Value] = field(default_factory=dict)

@@ -102,6 +102,14 @@ MODEL = LogisticModel(
     citation="Barrett et al., Am J Cardiol 2015.",
     provenance="reconstructed",
     provenance_note="Reconstructed: the odds ratios are published, the intercept and spline knots are ours.",
+    derivation=(
+        "Each linear odds ratio is taken to span the interquartile range in the paper's Table 1; for temperature, "
+        "which it omits, we assume 97.5–98.5 °F. The splines have knots at the usual quantiles, and return the nine "
+        "published odds ratios to two decimals. The two further outcomes are shifted as the point bands of Table 3 "
+        "are. The intercept makes a simulated Table 1 cohort expect the study's 133 events in 497. It lies between "
+        "about −1.22 (independent predictors) and −1.31 (markers of illness correlated at 0.5), and we use a value "
+        "near the cautious end. `python -m validation.afford_intercept` repeats that derivation."
+    ),
     limits=(
         "Derived in 497 adults at one US center and validated only internally (c = 0.70). Patients with a stroke, "
         "infarction or sepsis were not enrolled. An adverse event runs from a return visit for AF to death. Under 10% "

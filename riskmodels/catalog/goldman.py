@@ -91,6 +91,6 @@ MODEL = TreeModel(
     limits=(
         "From 4,770 emergency patients with non-traumatic chest pain and a normal radiograph. Its sensitivity is 88% "
         "and its specificity 74%. The counts and the lower branches come from reproductions of the paper, which join "
-        "groups C and D. No card shows it."
+        "groups C and D. The protocol calls groups B, G, J, K, M and N 'MI possible'. No card shows it."
     ),
 )

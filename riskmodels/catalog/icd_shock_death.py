@@ -43,14 +43,14 @@ SODIUM = number("sodium_mmol_l", "sodium", "The latest serum value.", 70, 250, "
 MONTHS = replace(number("months", "horizon", "Time since the implant.", 0, 60, "months"), default=60)
 
 COVARIATES = (
-    Covariate(AGE.held_within(18, 90), (1, 1.42, 1.43), center=60, per=10, grid_size=7),
-    Covariate(LVEF.allowing(1, 35).held_within(10, 35), (0.82, 1, 0.69), center=24, per=5, grid_size=7),
+    Covariate(AGE.held_within(18, 90), (1, 1.42, 1.43), center=60, per=10, grid_size=10),
+    Covariate(LVEF.allowing(1, 35).held_within(10, 35), (0.82, 1, 0.69), center=24, per=5, grid_size=10),
     Covariate(NYHA_CLASS.allowing(2, 3), (1, 2.43, 1.98), center=2),
     Covariate(ISCHEMIC, (0.57, 1, 2.03)),
     Covariate(FIBRILLATION, (3.14, 1, 1)),
     Covariate(DIABETES, (0.65, 1.93, 2.23)),
     Covariate(RENAL, (0.59, 1, 1.98)),
-    Covariate(CREATININE.held_within(0.5, 3), (1.45, 1.98, 1.48), center=1.1, grid_size=7),
+    Covariate(CREATININE.held_within(0.5, 3), (1.45, 1.98, 1.48), center=1.1, grid_size=10),
     Covariate(SODIUM.held_within(125, 148), (1, 0.45, 1), center=139, per=10),
 )
 LOG_BASELINES = (-1.555, -3.588, -4.229)
@@ -65,11 +65,11 @@ OUTCOMES = (
 
 
 @cache
-def _quadrature() -> tuple["Array", "Array"]:
+def _quadrature(count: int) -> tuple["Array", "Array"]:
     """Gauss-Legendre nodes and weights on 0 to 1."""
     from numpy.polynomial.legendre import leggauss
 
-    nodes, weights = leggauss(48)
+    nodes, weights = leggauss(count)
     return (nodes + 1) / 2, weights / 2
 
 
@@ -84,7 +84,8 @@ def _outcomes(grids: list[list[float]], years: float) -> "Array":
     neither = (1 + THETA * either * years) ** (-1 / THETA)
     # The first two hazards are constant, so the first event is a death in a fixed share of patients.
     death_without_shock = (1 - neither) * death / either
-    nodes, weights = _quadrature()
+    # A grid is only good to 0.005 anyway, so a large one gets by with fewer nodes.
+    nodes, weights = _quadrature(48 if either.size <= 64 else 16)
     exposure = either[..., None] * (years * nodes) + later_death[..., None] * (years * (1 - nodes)) ** SHAPE_AFTER_SHOCK
     shock_alive = shock * years * ((1 + THETA * exposure) ** (-1 / THETA - 1) @ weights)
     shock_then_death = np.maximum(0, 1 - neither - death_without_shock - shock_alive)
@@ -154,6 +155,11 @@ MODEL = ShockDeathModel(
     citation="Reeder et al., Circ Cardiovasc Qual Outcomes 2019.",
     provenance="reconstructed",
     provenance_note="Reconstructed: the hazard ratios are published, the baseline hazards are ours.",
+    derivation=(
+        "The baselines were fitted so that a simulated Table 1 cohort, followed as in the trial, ends with the "
+        "published 430, 206, 113 and 54 patients in the four states. The paper's worked example guided the frailty "
+        "variance and the shape of the third hazard. That fit is not part of this repository."
+    ),
     limits=(
         "From 803 ICD recipients in SCD-HeFT, in NYHA class II or III with an LVEF of 35% or less. Its cross-validated "
         "AUC at five years is 0.65 for a shock and 0.79 for death, and it has no external validation. Shocks include "

@@ -3,7 +3,7 @@
 from riskmodels.inputs import boolean, category, integer, number
 
 AGE = integer("age_years", "age", "Completed years.", 18, 125, "years")
-SEX = category("sex", "sex", "Female or male, as the studies recorded it.", female="female", male="male")
+SEX = category("sex", "sex", "The studies recorded only these two.", female="female", male="male")
 
 HEART_FAILURE = boolean("heart_failure", "heart failure", "Clinical heart failure or left ventricular dysfunction.")
 HYPERTENSION = boolean("hypertension", "hypertension", "Diagnosed or treated, even if now controlled.")

@@ -111,13 +111,25 @@ def _inputs_of(line: str) -> Iterable[tuple[str, object]]:
     if len(line) >= LONGEST_LINE:
         raise InputError("longer than 1 MiB; the batch must hold one JSON object a line")
     try:
-        case = json.loads(line)
+        case = json.loads(line, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
     except (ValueError, RecursionError):
         raise InputError("not JSON; the batch must hold one JSON object a line") from None
     match case:
         case {"inputs": dict() as inputs}:
             return inputs.items()
     raise InputError('expected an object such as {"inputs": {"age_years": 70}}')
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A JSON object, unless a key repeats, where the usual reading would silently keep the last."""
+    members: dict[str, object] = {}
+    for name, value in pairs:
+        if name in members:
+            raise InputError(f"{name[:60]} is given twice")
+        members[name] = value
+    return members
 
 
 def _summary(model: Model) -> dict[str, object]:
@@ -150,7 +162,7 @@ def _input_list(model: Model) -> Iterator[str]:
     for name, item in model.inputs.items():
         default = "" if item.default is None else f", default {item.default}"
         yield _wrap(f"{item.accepts}{f' (optional{default})' if name in model.optional else ''}", f"  {name}: ")
-        yield _wrap(f"{item.label}: {item.definition}", " " * 6)
+        yield _wrap(item.definition, " " * 6)
     yield from ("", _wrap(model.limits), "", _wrap(f"{model.provenance_note} {model.citation}"))
 
 

@@ -1,0 +1,163 @@
+import base64
+import json
+import re
+from datetime import date
+from xml.etree import ElementTree
+
+import pytest
+from click import ClickException
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+from riskmodels import MODELS, parameters
+from tests.validation.commands import run
+from tests.validation.simulated import input_rows, scored_rows, write_csv
+from validation.cohort.table import write_table
+from validation.report import plots
+
+ROWS = scored_rows(1000, shift=0.6)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def validate(tmp_path, monkeypatch):
+    """Without the pictures, which are slow and have a test of their own."""
+    for picture in ("roc", "calibration", "decision"):
+        monkeypatch.setattr(plots, picture, lambda *_, **__: "")
+
+    def validate(rows, *options):
+        result = run("validate", write_csv(tmp_path / "scores.csv", rows), *options)
+        figures = json.loads((tmp_path / "validation.json").read_text())
+        return figures, (tmp_path / "validation.html").read_text() + result.stdout
+
+    return validate
+
+
+def test_cohort_rows_and_outcomes_give_a_self_contained_report(tmp_path):
+    scores = [{name: value for name, value in row.items() if name != "outcome"} for row in ROWS]
+    other_pathway = {"patient_id": "p1", "encounter_id": "e1", "pathway": "chest-pain"}
+    write_table([*scores, other_pathway], tmp_path / "scores.parquet")
+    write_csv(
+        tmp_path / "outcomes.csv", [{name: row[name] for name in ("encounter_id", "outcome")} for row in ROWS[::-1]]
+    )
+    result = run("validate", "scores.parquet", "--outcomes", "outcomes.csv", "--model", "afford", "--json")
+
+    figures, page = json.loads(result.stdout), (tmp_path / "validation.html").read_text()
+    assert figures == json.loads((tmp_path / "validation.json").read_text())
+    assert figures["cautions"] == []
+    for found, rows in [
+        (figures["overall"], ROWS),
+        (figures["subgroups"]["sex"]["male"], ROWS[1::2]),
+        (figures["subgroups"]["age"]["65–74"], [row for row in ROWS if 65 <= row["age_years"] < 75]),
+    ]:
+        risks, events = [row["afford.risk.high"] for row in rows], [row["outcome"] for row in rows]
+        assert found["auc"] == approx(roc_auc_score(events, risks))
+        assert found["under_threshold"]["missed_events"] == sum(row["outcome"] for row in rows if row["band"] == "low")
+        assert f"{found['auc']:.2f}" in page
+    suggested = [row["outcome"] for row in ROWS if row["discharge"] == "true"]
+    assert figures["suggested_discharge"]["missed_events"] == sum(suggested)
+    assert "reads too low here" in page
+
+    links = re.findall(r'(?:src|href)="([^"]*)"', page)
+    pictures = [
+        ElementTree.fromstring(base64.b64decode(link.removeprefix("data:image/svg+xml;base64,"))) for link in links
+    ]
+    assert [picture.tag.rpartition("}")[2] for picture in pictures] == ["svg"] * 9
+
+
+def test_a_range_is_judged_by_its_high_end_and_blames_no_model(validate):
+    rows = [row | {"afford.risk.high": 0.9} if place % 2 else row for place, row in enumerate(scored_rows(1000))]
+    figures, text = validate(rows, "--model", "afford")
+    assert figures["overall"]["under_threshold"]["visits"] == sum(row["afford.risk.high"] < 0.1 for row in rows)
+    assert (figures["ranges"]["exact"], figures["ranges"]["readings"]["without_wide"]["visits"]) == (500, 500)
+    assert "500 of 1,000 risks as a range" in text
+    assert "unknown inputs could explain that" in text
+
+
+def test_a_table_of_inputs_is_scored_with_blanks_as_unknown(validate):
+    model = MODELS["afford"]
+    typed = {"af_frequency": "Usually", "sotalol": "No", "bnp_pg_ml": "<100", "spo2_percent": "97 %"}
+    meant = {"af_frequency": "usually", "sotalol": False, "bnp_pg_ml": model.inputs["bnp_pg_ml"].parse("<100")}
+    known = {**model.typical, **meant, "spo2_percent": 97}
+    del known["hemoglobin_g_dl"]
+    rows = [{**model.typical, **typed, "hemoglobin_g_dl": "", "outcome": outcome} for outcome in ("yes", "no")]
+    readings, expected = validate(rows, "--model", "afford")[0]["ranges"]["readings"], model.evaluate(known).outputs
+    assert readings["low_end"]["expected"] == approx(expected["risk"].low)
+    assert readings["high_end"]["expected"] == approx(expected["risk"].high)
+
+
+def test_any_column_of_risks_can_be_judged_and_its_name_stays_text(validate):
+    rows = [{"<i>STS</i>": 100 * row["afford.risk.high"], "died": row["outcome"]} for row in ROWS]
+    figures, text = validate(rows, "--risk", "<i>STS</i>", "--percent", "--outcome", "died", "--threshold", "10%")
+    expected = validate(ROWS, "--model", "afford")[0]["overall"]
+    assert (figures["overall"]["auc"], figures["overall"]["expected"]) == approx(
+        (expected["auc"], expected["expected"])
+    )
+    assert figures["overall"]["under_threshold"] == expected["under_threshold"]
+    assert "<h1>&lt;i&gt;STS&lt;/i&gt;</h1>" in text
+
+
+def test_a_parameter_file_can_be_tried_on_new_patients(validate, tmp_path):
+    fit = parameters.Recalibration(model="acs-logistic", date=date(2026, 1, 1), patients=900, intercept=1)
+    parameters.save(fit, tmp_path / "local.json")
+    rows = input_rows(500, shift=1)
+    before = validate(rows, "--model", "acs-logistic")[0]["overall"]["calibration_intercept"]["value"]
+    after = validate(rows, "--parameters", "local.json")[0]["overall"]["calibration_intercept"]["value"]
+    assert before - after == approx(1)
+
+
+def test_too_few_events_is_said_first_and_no_verdict_follows(validate):
+    figures, text = validate(ROWS[:20], "--model", "afford")
+    assert figures["cautions"][0].startswith("Too few events to judge this model")
+    assert figures["overall"]["calibration_slope"] is None
+    assert "reads too" not in text and "Chance could" not in text
+
+
+@pytest.mark.parametrize(
+    ("change", "caution"),
+    [
+        (lambda row: {"best_case": "true"}, "Best case: 1,000 rows"),
+        (lambda row: {"afford.version": "1+local"}, "parameter version 1+local"),
+        (lambda row: {"outcome": 1 - row["outcome"]}, "Higher risks had fewer events"),
+        (lambda row: {"patient_id": "one"}, "Repeat visits: 999"),
+        (
+            lambda row: {"afford.risk.low": "", "afford.risk.high": ""} if row["sex"] == "male" else {},
+            "500 rows with no",
+        ),
+    ],
+)
+def test_what_weakens_the_figures_is_said(validate, change, caution):
+    figures, text = validate([row | change(row) for row in ROWS], "--model", "afford")
+    assert caution in figures["cautions"][0]
+    assert caution in text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "say what to judge"),
+        (["--model", "aford"], "no model 'aford'"),
+        (["--model", "euroscore-2"], "neither euroscore-2.risk.high nor most inputs"),
+        (["--model", "heart-pathway"], "gives no risk"),
+        (["--risk", "age_years"], "line 2, column age_years: '30' is not a risk from 0 to 1; .* --percent"),
+        (["--model", "afford", "--threshold", "10"], "as 0.1 or 10%"),
+        (["--model", "afford", "--out", "absent/report.html"], "cannot write"),
+        (["--model", "afford", "--outcomes", "absent.csv"], "cannot read absent.csv"),
+    ],
+)
+def test_bad_input_names_its_cause_and_leaves_no_file(validate, tmp_path, options, message):
+    with pytest.raises(ClickException, match=message):
+        validate(ROWS[:100], *options)
+    assert [path.name for path in tmp_path.iterdir()] == ["scores.csv"]
+
+
+def test_no_output_replaces_an_input_or_a_parameter_file(validate, tmp_path):
+    (tmp_path / "afford.json").write_text('{"kind": "recalibration"}')
+    with pytest.raises(ClickException, match="would be lost"):
+        validate(ROWS, "--model", "afford", "--out", "afford.html")
+    with pytest.raises(ClickException, match="would destroy an input"):
+        run("recalibrate", "scores.csv", "--model", "afford", "--out", "scores.csv")

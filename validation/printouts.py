@@ -1,0 +1,103 @@
+"""What validate, recalibrate and refit print."""
+
+import math
+from collections.abc import Sequence
+
+from validation.derivation import Derivation
+from validation.estimates import Estimate, normal
+from validation.recalibration import Recalibration
+from validation.study import Study
+from validation.wording import NO_FIGURE, decimal, decimal_interval, events_among, findings
+
+MEASURE_LABELS = {
+    "auc": "AUC",
+    "brier": "Brier score",
+    "observed_over_expected": "Observed / expected",
+    "calibration_intercept": "Calibration intercept",
+    "calibration_slope": "Calibration slope",
+}
+
+
+def study_text(study: Study) -> str:
+    overall = study.overall
+    rows = findings(study) | {
+        "Observed / expected": decimal_interval(overall.observed_over_expected),
+        "Calibration intercept": decimal_interval(overall.calibration_intercept),
+        "Calibration slope": decimal_interval(overall.calibration_slope),
+        "Brier score": decimal_interval(overall.brier, 3),
+        "Ranges": study.ranges.treatment,
+    }
+    title = f"{study.subject.title} against {study.outcome}: {overall.visits:,} visits, {overall.events:,} events"
+    return _paragraphs(title, "\n".join(study.cautions), _listing(rows))
+
+
+def recalibration_text(title: str, result: Recalibration) -> str:
+    parts = [
+        f"{title}, recalibrated on {result.visits:,} visits with {result.events:,} events",
+        "\n".join(result.cautions),
+        _listing(
+            {
+                "Intercept": decimal_interval(result.intercept),
+                "Slope": decimal_interval(result.slope) if result.slope else "held at 1",
+            }
+        ),
+        _grid(
+            ("", "before", "after", "bootstrap-corrected"),
+            *(
+                (label, *(decimal(stage[name], 3) for stage in (result.before, result.apparent, result.corrected)))
+                for name, label in MEASURE_LABELS.items()
+            ),
+        ),
+    ]
+    if change := result.consequence:
+        under = f"under {change.threshold * 100:g}%"
+        rows = {f"Before, {under}": events_among(change.before), f"After, {under}": events_among(change.after)}
+        parts.append(_listing(rows))
+        if change.added.visits:
+            parts.append(
+                f"THIS FILE CALLS MORE PATIENTS LOW RISK. Newly {under}: {events_among(change.added)}.\n"
+                "Have the responsible clinicians approve that, and validate it on later visits first."
+            )
+    return _paragraphs(*parts)
+
+
+def derivation_text(outcome: str, result: Derivation) -> str:
+    terms = [("(intercept)", decimal(result.intercept, 4), decimal(result.intercept_standard_error, 4), "", "")]
+    for name, value in result.coefficients.items():
+        error, ratio = result.standard_errors[name], result.log10_likelihood_ratios.get(name)
+        terms.append((name, decimal(value, 4), decimal(error, 4), _odds_ratio(normal(value, error)), decimal(ratio, 3)))
+    rows = {
+        "AUC, out of fold": f"{result.auc:.3f} (Hanley–McNeil error {result.auc_standard_error:.4f})",
+        "  over 100 thresholds": f"{result.auc_100_thresholds:.3f}",
+        "AUC, in sample": f"{result.auc_in_sample:.3f}",
+        "Brier score, out of fold": f"{result.brier:.4f}",
+        "Calibration slope, out of fold": decimal_interval(result.calibration_slope),
+    }
+    if result.options.prevalence is not None:
+        rows["Prevalence correction"] = f"{decimal(result.prevalence_correction, 4)}, included in the intercept"
+    return _paragraphs(
+        f"{outcome}: {result.patients:,} rows, {result.events:,} events (folds by seed {result.options.seed})",
+        "\n".join([*result.cautions, *(f"Not used: {name} ({why})." for name, why in result.dropped.items())]),
+        _grid(("", "coefficient", "error", "odds ratio", "log10 LR"), *terms),
+        _listing(rows),
+    )
+
+
+def _odds_ratio(log_odds: Estimate) -> str:
+    if log_odds.high > 20:
+        return NO_FIGURE
+    return decimal_interval(Estimate(*map(math.exp, (log_odds.value, log_odds.low, log_odds.high))))
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _listing(rows: dict[str, str]) -> str:
+    width = max(map(len, rows))
+    return "\n".join(f"{label:<{width}}  {text}" for label, text in rows.items())
+
+
+def _grid(*rows: Sequence[str]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for label, *cells in rows)

@@ -1,0 +1,88 @@
+"""A study's figures in words, for the terminal and the report alike."""
+
+from validation.decisions import RuleOut
+from validation.estimates import Estimate
+from validation.performance import Performance
+from validation.study import Study
+
+NO_FIGURE = "–"
+
+
+def decimal(value: float | None, places: int = 2) -> str:
+    """
+    >>> decimal(-0.614), decimal(-0.001), decimal(None)
+    ('−0.61', '0.00', '–')
+    """
+    return NO_FIGURE if value is None else f"{value:z.{places}f}".replace("-", "−")
+
+
+def percent(value: float | None) -> str:
+    """Never 0% or 100% unless it is.
+
+    >>> percent(0.1234), percent(0.9999), percent(0.0001), percent(1)
+    ('12.3%', '>99.9%', '<0.1%', '100%')
+    """
+    if value is None:
+        return NO_FIGURE
+    if value in (0, 1):
+        return f"{value:.0%}"
+    return "<0.1%" if value < 0.001 else ">99.9%" if value > 0.999 else f"{value:.1%}"
+
+
+def decimal_interval(estimate: Estimate | None, places: int = 2) -> str:
+    if estimate is None:
+        return NO_FIGURE
+    return "{} ({} to {})".format(*(decimal(end, places) for end in (estimate.value, estimate.low, estimate.high)))
+
+
+def percent_interval(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return NO_FIGURE
+    return f"{percent(estimate.value)} ({percent(estimate.low)} to {percent(estimate.high)})"
+
+
+def auc_text(performance: Performance) -> str:
+    if performance.auc is None or performance.auc_interval is None:
+        return decimal(performance.auc)
+    return decimal_interval(Estimate(performance.auc, *performance.auc_interval))
+
+
+def events_among(group: RuleOut) -> str:
+    if not group.visits:
+        return "nobody"
+    return f"{group.visits:,}, of whom {group.missed_events:,} had the event: {percent_interval(group.event_rate)}"
+
+
+def findings(study: Study) -> dict[str, str]:
+    """A sentence per topic. With too few events it gives the figures and draws no conclusion."""
+    overall, threshold = study.overall, study.subject.threshold
+    found = {"Discrimination": f"AUC {auc_text(overall)}.", "Calibration": _calibration(study)}
+    if threshold is not None and (low := overall.under_threshold):
+        found[f"Under {threshold * 100:g}%"] = (
+            f"{events_among(low).capitalize()}. Sensitivity {percent_interval(low.sensitivity)}."
+        )
+    if study.suggested_discharge:
+        found["Discharge suggested"] = f"For {events_among(study.suggested_discharge)}."
+    return found
+
+
+def _calibration(study: Study) -> str:
+    overall = study.overall
+    ratio, slope = overall.observed_over_expected, overall.calibration_slope
+    rates = (
+        f"{percent(overall.events / overall.visits)} had the event, and {percent(overall.expected)} were expected to."
+    )
+    if not overall.enough_events or ratio is None:
+        return rates
+    at_low_end = study.ranges.readings["low_end"].observed_over_expected if study.ranges.readings else ratio
+    if ratio.low > 1:
+        verdict = "The model reads too low here."
+    elif at_low_end and at_low_end.high < 1:
+        verdict = "The model reads too high here."
+    elif ratio.high < 1:
+        verdict = "The high ends of the ranges read too high; unknown inputs could explain that."
+    else:
+        verdict = "Chance could explain the difference."
+    if slope and not slope.low <= 1 <= slope.high:
+        verdict += f" The risks are {'too spread out' if slope.value < 1 else 'too close together'}."
+    return f"{rates} {verdict}"

@@ -131,7 +131,7 @@ class Input:
         if self.kind == "boolean":
             return self.check(_TRUTH.get(word, text))
         if self.kind == "category":
-            return self.check(frozenset(re.sub(r"[\s-]+", "_", part.strip()) for part in word.split(",")))
+            return self.check(frozenset(re.sub(r"[\s-]+", "_", part.strip()) for part in re.split("[,|]", word)))
         if found := re.fullmatch(_QUANTITY, word):
             number = float(found[2])
             compared = {

@@ -132,7 +132,8 @@ def _decode(text: str) -> Recalibration | Refit:
     try:
         document = msgspec.json.decode(text, type=dict[str, Any])
         if document.get("format") != 1:
-            raise ParameterError(f"this release reads format 1, but its format is {document.get('format', 'missing')}")
+            found = repr(document["format"]) if "format" in document else "missing"
+            raise ParameterError(f"this release reads format 1, but its format is {found}")
         fit: Recalibration | Refit = msgspec.convert(document, Recalibration | Refit)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ParameterError(str(error)) from None

@@ -1,5 +1,6 @@
 """Decision trees. A question that the inputs leave open is followed down both of its branches."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -79,8 +80,10 @@ class TreeModel(Model):
         for first, second in combinations(routes, 2):
             answers = {question.input.name: answer for question, answer in first.turns}
             match [q.input.name for q, answer in second.turns if answers.get(q.input.name, answer) != answer]:
-                case [name]:
-                    swings[name] = max(swings.get(name, 0), abs(self._height(first.leaf) - self._height(second.leaf)))
+                case [name] if first.leaf != second.leaf:
+                    # Two groups can share a rate, and the input still decides between them.
+                    move = abs(self._height(first.leaf) - self._height(second.leaf)) or sys.float_info.min
+                    swings[name] = max(swings.get(name, 0), move)
         return outputs, swings
 
     def _height(self, leaf: Leaf) -> float:

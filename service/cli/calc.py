@@ -49,7 +49,10 @@ def command(
         raise click.ClickException("give either values or --batch, not both")
     if batch:
         # Nothing is printed until every line has passed, so that a partial output cannot pass for a whole one.
-        click.echo("".join(f"{json.dumps(result.to_json())}\n" for result in _score_lines(model, batch)), nl=False)
+        lines = [json.dumps(result.to_json()) for result in _score_lines(model, batch)]
+        if not lines:
+            raise click.ClickException("the batch is empty")
+        click.echo("\n".join(lines))
     elif assignments:
         try:
             result = model.evaluate(_read(model, map(_split, assignments)))

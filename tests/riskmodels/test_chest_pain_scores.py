@@ -132,6 +132,12 @@ def test_goldman_needs_only_the_inputs_on_its_path():
     assert MODELS["goldman"].evaluate({"new_q_waves": True}).unknown == ()
 
 
+def test_goldman_names_an_input_that_decides_between_groups_of_the_same_rate():
+    values = {name: value for name, value in GOLDMAN_PLAIN.items() if name != RADIATES} | {"age_years": 30}
+    result = MODELS["goldman"].evaluate(values)
+    assert (result.outputs["group"], result.unknown) == (("A", "C/D"), (RADIATES,))
+
+
 def test_goldman_warns_where_it_ignores_st_changes():
     result = MODELS["goldman"].evaluate(GOLDMAN_PLAIN | {RADIATES: True, "new_st_t_changes": True})
     assert "ignore the new ST-T changes" in result.notes[0]

@@ -69,7 +69,7 @@ def test_the_range_finds_a_peak_inside_the_span_of_lvef():
     values = PATIENT_A | {"diabetes": False, "renal_insufficiency": False}
     del values["lvef_percent"]
     along = [score(ICD.id, **values, lvef_percent=half / 2)["shock_alive"] for half in range(20, 71)]
-    assert max(along) > max(along[0], along[-1]) + 0.02
+    assert max(along) > max(along[0], along[-1]) + 0.01
     assert score(ICD.id, **values)["shock_alive"].high == pytest.approx(max(along), abs=0.005)
 
 

@@ -25,6 +25,7 @@ def test_the_examples_in_the_docstrings(module):
         (DIABETES, "FALSE", False),
         (DIABETES, "0", False),
         (SEX, "Female", "female"),
+        (SEX, "female|male", frozenset({"female", "male"})),
         (URGENCY, "urgent, Elective", frozenset({"urgent", "elective"})),
         (MODELS["heart"].inputs["heart_history"], "Highly suspicious", "highly_suspicious"),
         (AGE, "70.0", 70),

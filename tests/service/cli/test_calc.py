@@ -108,6 +108,7 @@ def test_a_bad_line_is_named_and_no_partial_output_is_left(line, cause):
         ("afford age_years=50 age_years=60", "given twice"),
         ("afford age_years=50 --batch -", "not both"),
         ("--batch -", "name a model"),
+        ("afford --batch -", "the batch is empty"),
         ("afford --batch absent.jsonl", "absent.jsonl"),
         ("afford --parameters absent.json", "absent.json"),
     ],

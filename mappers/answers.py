@@ -1,0 +1,58 @@
+"""QuestionnaireResponses → a clinician's answers."""
+
+from collections.abc import Iterator
+
+from mappers import resources as fhir
+from mappers.context import NO_MEANING, Context
+from mappers.facts import Answer
+
+QUESTIONNAIRE_PREFIX = "urn:cardiac-cds:questionnaire:"
+LAY_AUTHORS = frozenset({"Patient", "RelatedPerson"})
+
+
+def pathway_of(response: fhir.QuestionnaireResponse) -> str:
+    """Empty if it answers someone else's questionnaire."""
+    questionnaire = response.questionnaire
+    canonical = (questionnaire if isinstance(questionnaire, str) else questionnaire.reference).partition("|")[0]
+    return canonical.removeprefix(QUESTIONNAIRE_PREFIX) if canonical.startswith(QUESTIONNAIRE_PREFIX) else ""
+
+
+def read_answers(context: Context, response: fhir.QuestionnaireResponse) -> Iterator[Answer]:
+    pathway = pathway_of(response)
+    if not pathway or not context.counts(response) or response.status.lower() not in ("completed", "amended", ""):
+        return
+    if _kind_of(context, response, response.author or response.source) in LAY_AUTHORS:
+        return
+    stamp = context.stamp(response, response.authored)
+    for item in _flattened(response.item):
+        if values := {_value(answer) for answer in item.answer}:
+            value = values.pop() if len(values) == 1 else None
+            yield Answer(**stamp, meaning=NO_MEANING, pathway=pathway, name=item.link_id, value=value)
+
+
+def _kind_of(context: Context, response: fhir.QuestionnaireResponse, author: fhir.Reference | None) -> str:
+    if author is None:
+        return ""
+    for inner in response.contained:
+        if author.reference == f"#{inner.id}":
+            return inner.resource_type
+    if author.reference in context.records.full_urls:
+        return context.records.full_urls[author.reference][0]
+    segments = author.reference.partition("?")[0].split("/")
+    if lay := LAY_AUTHORS.intersection([*segments, author.type.rpartition("/")[2]]):
+        return min(lay)
+    return "Patient" if author.reference.startswith("urn:") and context.is_patient(author) else ""
+
+
+def _flattened(items: tuple[fhir.Item, ...]) -> Iterator[fhir.Item]:
+    waiting = list(items)
+    while waiting:
+        item = waiting.pop()
+        yield item
+        waiting += [*item.item, *(inner for answer in item.answer for inner in answer.item)]
+
+
+def _value(answer: fhir.ItemAnswer) -> bool | int | float | str | None:
+    coded = answer.value_coding.code if answer.value_coding else None
+    values = (answer.value_boolean, answer.value_integer, answer.value_decimal, coded, answer.value_string)
+    return next((value for value in values if value is not None), None)

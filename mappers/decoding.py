@@ -1,0 +1,184 @@
+"""FHIR JSON → views, so that one bad entry spoils only itself."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from mappers.resources import VIEWS, AnyResource, View
+from mappers.terminology import DATA
+
+Json = bytes | msgspec.Raw
+BAD_JSON = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+RESOURCE_TYPES = frozenset((DATA / "resource-types.txt").read_text(encoding="utf-8").split())
+MOST_DAMAGED_ENTRIES = 1000
+MOST_NESTED_BUNDLES = 3
+
+
+class UnreadableError(ValueError):
+    """Nothing can be had from this JSON. The message holds no patient data."""
+
+
+class Link(View, frozen=True):
+    relation: str = ""
+    url: str = ""
+
+
+class Entry(View, frozen=True):
+    resource: AnyResource
+    full_url: str = ""
+
+
+class Bundle(View, frozen=True, tag_field="resourceType", tag=True):
+    link: tuple[Link, ...] = ()
+    entry: tuple[Entry, ...] = ()
+    total: int | None = None
+
+
+class RawEntry(View, frozen=True):
+    resource: msgspec.Raw
+    full_url: str | None = None
+
+
+class Head(View, frozen=True):
+    resource_type: str
+
+
+class RawBundle(View, frozen=True):
+    link: tuple[Link, ...] | None = None
+    entry: tuple[msgspec.Raw, ...] | None = None
+    total: int | None = None
+
+
+class Other(msgspec.Struct, frozen=True):
+    """A sound resource of a type that we do not read."""
+
+    kind: str
+
+
+class Damaged(msgspec.Struct, frozen=True):
+    resource: AnyResource | None = None  # what survived
+    lost: frozenset[str] = frozenset()
+
+
+Decoded = AnyResource | Other | Damaged
+
+
+class Document(msgspec.Struct):
+    entries: list[tuple[str, Decoded]]  # with each one's fullUrl
+    is_bundle: bool = False
+    next_url: str | None = None
+    total: int | None = None
+
+
+_whole = msgspec.json.Decoder(Bundle | AnyResource)
+_resource = msgspec.json.Decoder(AnyResource)
+_head = msgspec.json.Decoder(Head)
+_raw_bundle = msgspec.json.Decoder(RawBundle)
+_raw_entry = msgspec.json.Decoder(RawEntry)
+
+
+def decode(json: Json) -> Document:
+    """A Bundle or one resource. A sound Bundle takes one call; otherwise each entry is decoded apart."""
+    data = bytes(json).removeprefix(b"\xef\xbb\xbf")
+    # A chart has some 25 bytes to a value. A flood of "{}," would take gigabytes as objects.
+    if len(data) > 2**18 and data.count(b",") > len(data) // 8:
+        raise UnreadableError("it holds far more values than any chart of its size")
+    try:
+        whole = _whole.decode(data)
+    except BAD_JSON:
+        return _decode_apart(data, depth=1)
+    if not isinstance(whole, Bundle):
+        return Document([("", whole)])
+    return Document([(entry.full_url, entry.resource) for entry in whole.entry], True, _next(whole.link), whole.total)
+
+
+def _next(links: tuple[Link, ...]) -> str | None:
+    return next((link.url for link in links if link.relation.lower() == "next"), None)
+
+
+def _decode_apart(json: Json, depth: int) -> Document:
+    try:
+        if _head.decode(json).resource_type != "Bundle":
+            return Document([("", decode_resource(json))])
+        bundle = _raw_bundle.decode(json)
+    except msgspec.ValidationError as error:
+        raise UnreadableError("it is not a FHIR Bundle or resource") from error
+    except RecursionError as error:
+        raise UnreadableError("it is nested too deeply") from error
+    except BAD_JSON as error:
+        raise UnreadableError(f"it is not valid JSON in UTF-8 ({_position(error)})") from error
+
+    document = Document([], True, _next(bundle.link or ()), bundle.total)
+    damaged = 0
+    for raw in bundle.entry or ():
+        for full_url, decoded in _decode_entry(raw, depth):
+            document.entries.append((full_url, decoded))
+            damaged += isinstance(decoded, Damaged)
+        if damaged > MOST_DAMAGED_ENTRIES:
+            raise UnreadableError(f"over {MOST_DAMAGED_ENTRIES} of its entries are damaged")
+    return document
+
+
+def _position(error: Exception) -> str:
+    return (
+        f"byte {error.start}"
+        if isinstance(error, UnicodeDecodeError)
+        else str(error).removeprefix("JSON is malformed: ")
+    )
+
+
+def _decode_entry(raw: msgspec.Raw, depth: int) -> Iterator[tuple[str, Decoded]]:
+    try:
+        entry = _raw_entry.decode(raw)
+        decoded = decode_resource(entry.resource)
+        if decoded != Other("Bundle"):
+            yield entry.full_url or "", decoded
+            return
+        inner = _decode_apart(entry.resource, depth + 1) if depth < MOST_NESTED_BUNDLES else None
+    except (*BAD_JSON, UnreadableError):
+        inner = None
+    if inner:
+        yield from inner.entries
+    if inner is None or inner.next_url is not None:
+        yield "", Damaged()
+
+
+def decode_resource(json: Json) -> Decoded:
+    try:
+        resource: AnyResource = _resource.decode(json)
+    except BAD_JSON:
+        return _salvage(json)
+    return resource
+
+
+def _salvage(json: Json) -> Decoded:
+    try:
+        kind = _head.decode(json).resource_type
+        if kind not in VIEWS:
+            return Other(kind) if kind in RESOURCE_TYPES else Damaged()
+        fields = _without_nulls(msgspec.json.decode(json))
+        view = VIEWS[kind]
+        lost = frozenset(name for name in view.__struct_encode_fields__ if not _fits(fields, name, view))
+        resource = msgspec.convert({name: value for name, value in fields.items() if name not in lost}, view)
+    except BAD_JSON:
+        return Damaged()
+    return Damaged(resource, lost) if lost else resource
+
+
+def _fits(fields: dict[str, Any], name: str, view: type[AnyResource]) -> bool:
+    try:
+        if name in fields:
+            msgspec.convert({name: fields[name]}, view)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _without_nulls(value: Any) -> Any:
+    """Some serializers write every absent field as null."""
+    if isinstance(value, dict):
+        return {name: _without_nulls(member) for name, member in value.items() if member is not None}
+    if isinstance(value, list):
+        return [_without_nulls(member) for member in value]
+    return value

@@ -1,0 +1,72 @@
+"""Encounters, with their reasons."""
+
+import re
+from collections.abc import Iterator
+from math import inf
+from typing import Literal
+
+from mappers import resources as fhir
+from mappers.context import NO_MEANING, Context, source_of
+from mappers.facts import Diagnosis, Encounter, Meaning
+
+KINDS: dict[str, Literal["emergency", "observation", "inpatient"]] = {
+    "inpatient_stay": "inpatient",
+    "emergency_visit": "emergency",
+    "observation_visit": "observation",
+}
+NOT_A_DIAGNOSIS = re.compile(r"\b(Observation|Procedure)/")
+ENDED = frozenset({"finished", "completed", "discharged", "discontinued"})
+
+
+def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | None:
+    status = encounter.status.lower()
+    if not context.counts(encounter) or status == "planned":
+        return None
+    period = encounter.period or fhir.Period()
+    start = context.when(encounter, period.start)
+    context.encounter_starts[encounter.id] = start
+    end = context.end(encounter, period.end)
+    references = [*encounter.reason_reference, *(entry.condition for entry in encounter.diagnosis if entry.condition)]
+    source = source_of(encounter)
+    return Encounter(
+        source=source,
+        meaning=NO_MEANING,
+        time=start[0],
+        until=start[1],
+        id=encounter.id,
+        kind=_kind(context, encounter),
+        end=start[0] if end == inf and status in ENDED else end,
+        part_of=context.id_in(encounter.part_of),
+        reasons=tuple(
+            Diagnosis(
+                source=source, meaning=reason, time=start[0], until=start[1], charted=start[0], encounter=encounter.id
+            )
+            for reason in _reasons(context, encounter, references)
+        ),
+        reason_sources=frozenset(f"Condition/{context.id_in(reference)}" for reference in references),
+    )
+
+
+def _kind(context: Context, encounter: fhir.Encounter) -> Literal["emergency", "observation", "inpatient", "other"]:
+    classes = encounter.class_
+    if isinstance(classes, str):
+        classes = fhir.EncounterClass(code=classes)
+    concepts: set[str | None] = set()
+    for entry in classes if isinstance(classes, tuple) else (classes,):
+        codings: list[fhir.EncounterClass | fhir.Coding] = [entry, *entry.coding]
+        for coding in codings:
+            concepts |= context.terminology.code(coding.system, coding.code)
+            by_spelling = context.terminology.visit_classes
+            concepts.add(by_spelling.get(coding.code.lower()) or by_spelling.get(coding.display.lower()))
+    return next((kind for concept, kind in KINDS.items() if concept in concepts), "other")
+
+
+def _reasons(context: Context, encounter: fhir.Encounter, references: list[fhir.Reference]) -> Iterator[Meaning]:
+    yield from map(context.meaning, (*fhir.each(encounter.reason_code), *fhir.each(encounter.reason)))
+    for reference in references:
+        contained = [inner for inner in encounter.contained if f"#{inner.id}" == reference.reference]
+        if contained:
+            yield from map(context.meaning, fhir.each(contained[0].code))
+        elif context.id_in(reference) not in context.condition_ids and not NOT_A_DIAGNOSIS.search(reference.reference):
+            # A Condition that we did not receive is known by its display, or else not at all.
+            yield context.worded(reference.display)

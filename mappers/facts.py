@@ -1,0 +1,139 @@
+"""What a chart says, free of FHIR. Times are seconds since 1970."""
+
+from math import inf
+from typing import Literal
+
+from msgspec import Struct
+
+MINUTE = 60.0
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+YEAR = 365.25 * DAY
+UNDATED = -inf
+
+
+class Amount(Struct, frozen=True, gc=False):
+    """A value known to lie between two limits, which are equal for an ordinary result."""
+
+    low: float
+    high: float
+    high_open: bool = False  # "<6" is not 6
+
+    def may_reach(self, limit: float) -> bool:
+        return self.high > limit or (self.high == limit and not self.high_open)
+
+
+class Meaning(Struct, frozen=True, gc=False):
+    """What a code or a short label means to us."""
+
+    label: str = ""
+    concepts: frozenset[str] = frozenset()
+    # Each separate claim in it, with its concepts: "Palpitations, fall" makes two.
+    parts: tuple[tuple[str, frozenset[str]], ...] = ()
+    codes: tuple[str, ...] = ()  # "system|code"
+
+
+class Fact(Struct, frozen=True, kw_only=True, gc=False):
+    source: str  # "Observation/hb-1"
+    meaning: Meaning
+    # It happened between these two. They differ where the chart gives a date with no time of day.
+    time: float = UNDATED
+    until: float = UNDATED
+    charted: float = UNDATED  # a clinician could have seen it by then
+    encounter: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.meaning.label
+
+    def is_any(self, concepts: frozenset[str]) -> bool:
+        return not concepts.isdisjoint(self.meaning.concepts)
+
+    def is_a(self, concept: str) -> bool:
+        return concept in self.meaning.concepts
+
+
+class Reading(Fact, frozen=True, kw_only=True):
+    """An Observation, or one of its components."""
+
+    measure: str = ""  # a key of MEASURES, where it is one
+    by_name: bool = False  # only its name says what it measures, so it can block but never reassure
+    amount: Amount | None = None
+    finding: Meaning | None = None  # a coded or worded value
+    quoted: str = ""  # the value as charted; empty if there is none
+    unit: str = ""  # as charted
+    upper_limit: float | None = None
+    flagged_high: bool = False
+    critical: bool = False
+    laboratory: bool = False
+    final: bool = True
+    issued: float = UNDATED
+    orders: tuple[str, ...] = ()
+
+    @property
+    def unreadable(self) -> bool:
+        return bool(self.measure and self.quoted) and self.amount is None
+
+
+class Diagnosis(Fact, frozen=True, kw_only=True):
+    active: bool = True
+    suspected: bool = False
+    own_dates: tuple[tuple[float, float], ...] = ()  # onset and recording, where known to the day
+    has_onset: bool = False
+    ended: float = inf
+
+
+class Encounter(Fact, frozen=True, kw_only=True):
+    id: str
+    kind: Literal["emergency", "observation", "inpatient", "other"]
+    end: float  # infinite while it goes on
+    part_of: str = ""
+    reasons: tuple[Diagnosis, ...] = ()
+    reason_sources: frozenset[str] = frozenset()
+
+
+class Drug(Fact, frozen=True, kw_only=True):
+    status: Literal["taken", "unknown", "stopped"]
+    ordered: bool  # a prescription, as against a report of what the patient takes
+    for_home: bool = False
+    identified: bool = True
+    intravenous: bool | None = None
+    end: float = inf
+
+
+class Dose(Fact, frozen=True, kw_only=True):
+    intravenous: bool | None  # None: the route is missing or foreign
+    in_progress: bool
+    identified: bool
+    end: float
+
+
+class Procedure(Fact, frozen=True, kw_only=True):
+    status: Literal["planned", "in-progress", "done", "abandoned"]
+    end: float = UNDATED
+    orders: tuple[str, ...] = ()
+
+
+class Order(Fact, frozen=True, kw_only=True):
+    status: Literal["signing", "draft", "active", "done"]
+    priority: str = ""
+
+
+class Report(Fact, frozen=True, kw_only=True):
+    final: bool
+    issued: float = UNDATED
+    conclusions: tuple[Meaning, ...] = ()
+    orders: tuple[str, ...] = ()
+
+
+class Answer(Fact, frozen=True, kw_only=True):
+    pathway: str
+    name: str
+    value: bool | int | float | str | None  # None: there is an answer, but not one that we can read
+
+
+class Damage(Fact, frozen=True, kw_only=True):
+    """An entry that we could read only in part, or not at all."""
+
+    kind: str
+    classified: bool  # its code and status survived, so it still counts as what it is

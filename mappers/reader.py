@@ -1,0 +1,119 @@
+"""Records → a chart."""
+
+from math import inf
+from typing import Literal
+
+from mappers import resources as fhir
+from mappers.answers import pathway_of, read_answers
+from mappers.chart import Chart
+from mappers.conditions import read_condition
+from mappers.context import NO_MEANING, Context, source_of, start_of
+from mappers.decoding import Damaged
+from mappers.drugs import Drugs
+from mappers.encounters import read_encounter
+from mappers.facts import UNDATED, Damage
+from mappers.observations import Observations, salvage_observation
+from mappers.records import ChartError, Records
+from mappers.terminology import Terminology
+from mappers.times import days, read_time
+from mappers.work import read_order, read_procedure, read_report
+
+SEXES: dict[str, Literal["female", "male"]] = {"female": "female", "male": "male"}
+# Without one of these fields we cannot tell what an entry says, or whether it counts.
+DEFINING_FIELDS = frozenset(
+    {"code", "status", "subject", "verificationStatus", "class", "medicationCodeableConcept", "medicationReference"}
+)
+TIME_FIELDS = ("effective", "onset", "performed", "period", "authored", "recorded", "issued", "encounter", "context")
+
+
+def read_chart(records: Records, terminology: Terminology, patient_id: str | None = None) -> Chart:
+    patient = _patient(records, patient_id)
+    context = Context(records, terminology, patient)
+    # Encounters come first, since they date whatever has no date of its own.
+    encounters = [read_encounter(context, encounter) for encounter in records.of(fhir.Encounter)]
+    salvaged = [resource for damaged in records.damaged if (resource := _note_damage(context, damaged))]
+    drugs = Drugs(context)
+    listed = [
+        *map(drugs.read_statement, records.of(fhir.MedicationStatement)),
+        *map(drugs.read_request, records.of(fhir.MedicationRequest)),
+    ]
+    orders = [
+        *(read_order(context, order) for order in records.of(fhir.ServiceRequest)),
+        *(read_order(context, order, signing=True) for order in records.draft_orders),
+    ]
+    try:
+        born = days(patient.birth_date.partition("T")[0])
+    except ValueError:
+        born = None
+    return Chart(
+        patient_id=patient.id,
+        sex=SEXES.get(patient.gender.lower()),
+        born=born,
+        died=_died(context, patient),
+        zone=context.zone,
+        supply={kind: records.supply(kind) for kind in fhir.VIEWS},
+        encounters=list(filter(None, encounters)),
+        diagnoses=list(filter(None, (read_condition(context, condition) for condition in records.of(fhir.Condition)))),
+        observations=Observations(context, [*records.of(fhir.Observation), *salvaged]),
+        drugs=list(filter(None, listed)),
+        doses=list(filter(None, map(drugs.read_dose, records.of(fhir.MedicationAdministration)))),
+        procedures=list(filter(None, (read_procedure(context, procedure) for procedure in records.of(fhir.Procedure)))),
+        orders=list(filter(None, orders)),
+        reports=list(filter(None, (read_report(context, report) for report in records.of(fhir.DiagnosticReport)))),
+        answers=[
+            answer for response in records.of(fhir.QuestionnaireResponse) for answer in read_answers(context, response)
+        ],
+        damage=sorted(context.damage, key=lambda damage: damage.source),
+    )
+
+
+def _patient(records: Records, patient_id: str | None) -> fhir.Patient:
+    patients = {patient.id: patient for patient in records.of(fhir.Patient)}
+    if patient_id is not None:
+        if patient_id not in patients:
+            raise ChartError("the chart holds no Patient with that id")
+        return patients[patient_id]
+    if len(patients) != 1:
+        raise ChartError(
+            f"the Bundle holds {len(patients) or 'no'} Patient resources, and must hold one patient's chart"
+        )
+    return patients.popitem()[1]
+
+
+def _died(context: Context, patient: fhir.Patient) -> float:
+    if not patient.deceased_date_time:
+        return UNDATED if patient.deceased_boolean else inf
+    try:
+        return read_time(patient.deceased_date_time, context.zone)[1]
+    except ValueError:
+        return UNDATED
+
+
+def _note_damage(context: Context, damaged: Damaged) -> fhir.Observation | None:
+    """Records what was lost, with its date where that survived. Returns what is left of an Observation."""
+    resource, lost = damaged.resource, damaged.lost
+    if resource is None:
+        context.damage.add(Damage(source="an entry", meaning=NO_MEANING, kind="", classified=False))
+        return None
+    if isinstance(resource, fhir.Clinical | fhir.Observation) and not context.counts(resource):
+        return None
+    if isinstance(resource, fhir.QuestionnaireResponse) and not pathway_of(resource) and "questionnaire" not in lost:
+        return None
+    time_lost = any(name.startswith(TIME_FIELDS) for name in lost)
+    if isinstance(resource, fhir.Observation) and not time_lost:
+        return salvage_observation(context, resource, lost)
+
+    kind = type(resource).__name__
+    if isinstance(resource, fhir.Clinical) and not time_lost:
+        stamp = context.stamp(resource, _any_time(resource))
+        context.damage.add(Damage(**stamp, meaning=NO_MEANING, kind=kind, classified=not lost & DEFINING_FIELDS))
+    else:
+        context.damage.add(Damage(source=source_of(resource), meaning=NO_MEANING, kind=kind, classified=False))
+    return resource if isinstance(resource, fhir.Observation) else None
+
+
+def _any_time(resource: fhir.Clinical) -> str:
+    """The newest of its dates, as far as text can be compared."""
+    values = [getattr(resource, name) for name in resource.__struct_fields__ if name.startswith(TIME_FIELDS)]
+    texts = [start_of(value) if isinstance(value, fhir.Period) else value for value in values]
+    return max((text for text in texts if isinstance(text, str)), default="")

@@ -1,0 +1,285 @@
+"""Views of the FHIR R4 fields that we read. They also take the STU3 shapes that some EHRs label R4."""
+
+from typing import get_args
+
+from msgspec import Struct, field
+
+
+class View(Struct, frozen=True, rename="camel", gc=False):
+    pass
+
+
+class Coding(View, frozen=True):
+    system: str = ""
+    code: str = ""
+    display: str = ""
+
+
+class Concept(View, frozen=True):
+    coding: tuple[Coding, ...] = ()
+    text: str = ""
+
+
+Concepts = tuple[Concept, ...] | Concept
+
+
+def each(concepts: Concepts) -> tuple[Concept, ...]:
+    return concepts if isinstance(concepts, tuple) else (concepts,)
+
+
+class Reference(View, frozen=True):
+    reference: str = ""
+    type: str = ""
+    display: str = ""
+
+
+class Identifier(View, frozen=True):
+    value: str = ""
+
+
+class Period(View, frozen=True):
+    start: str = ""
+    end: str = ""
+
+
+class Quantity(View, frozen=True):
+    value: float | str | None = None
+    comparator: str = ""
+    unit: str = ""
+    system: str = ""
+    code: str = ""
+
+
+class Range(View, frozen=True):
+    low: Quantity | None = None
+    high: Quantity | None = None
+    type: Concept | None = None
+    text: str = ""
+
+
+class Meta(View, frozen=True):
+    last_updated: str = ""
+
+
+class Resource(View, frozen=True, tag_field="resourceType", tag=True):
+    id: str = ""
+
+
+class Clinical(Resource, frozen=True):
+    status: str = ""
+    subject: Reference | None = None
+    encounter: Reference | None = None
+    context: Reference | None = None
+
+
+class PatientLink(View, frozen=True):
+    other: Reference | None = None
+
+
+class Patient(Resource, frozen=True):
+    identifier: tuple[Identifier, ...] = ()
+    gender: str = ""
+    birth_date: str = ""
+    deceased_boolean: bool = False
+    deceased_date_time: str = ""
+    link: tuple[PatientLink, ...] = ()
+
+
+class Ingredient(View, frozen=True):
+    item_codeable_concept: Concept | None = None
+    item_reference: Reference | None = None
+
+
+class Medication(Resource, frozen=True):
+    code: Concept | None = None
+    identifier: tuple[Identifier, ...] = ()
+    ingredient: tuple[Ingredient, ...] = ()
+
+
+class Contained(View, frozen=True):
+    resource_type: str = ""
+    id: str = ""
+    code: Concepts = ()
+    identifier: tuple[Identifier, ...] | Identifier = ()
+    ingredient: tuple[Ingredient, ...] = ()
+
+
+class EncounterClass(View, frozen=True):
+    system: str = ""
+    code: str = ""
+    display: str = ""
+    coding: tuple[Coding, ...] = ()
+
+
+class EncounterDiagnosis(View, frozen=True):
+    condition: Reference | None = None
+
+
+class Encounter(Clinical, frozen=True):
+    class_: EncounterClass | tuple[EncounterClass, ...] | str = field(default=(), name="class")
+    period: Period | None = None
+    part_of: Reference | None = None
+    reason_code: Concepts = ()
+    reason: Concepts = ()
+    reason_reference: tuple[Reference, ...] = ()
+    diagnosis: tuple[EncounterDiagnosis, ...] = ()
+    contained: tuple[Contained, ...] = ()
+
+
+class Condition(Clinical, frozen=True):
+    meta: Meta | None = None
+    code: Concept | None = None
+    clinical_status: Concept | str = ""
+    verification_status: Concept | str = ""
+    onset_date_time: str = ""
+    onset_period: Period | None = None
+    abatement_date_time: str = ""
+    abatement_period: Period | None = None
+    recorded_date: str = ""
+    asserted_date: str = ""
+
+
+class Unread(View, frozen=True):
+    """A kind of value that we cannot read, and must not take for no value."""
+
+
+class Component(View, frozen=True):
+    code: Concept | None = None
+    value_quantity: Quantity | None = None
+    value_codeable_concept: Concept | None = None
+    value_string: str = ""
+    value_integer: int | None = None
+    value_boolean: bool | None = None
+    value_range: Range | None = None
+    value_ratio: Unread | None = None
+    value_sampled_data: Unread | None = None
+    interpretation: Concepts = ()
+    reference_range: tuple[Range, ...] = ()
+
+
+class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
+    id: str = ""
+    status: str = ""
+    subject: Reference | None = None
+    encounter: Reference | None = None
+    context: Reference | None = None
+    category: Concepts = ()
+    effective_date_time: str = ""
+    effective_instant: str = ""
+    effective_period: Period | None = None
+    issued: str = ""
+    based_on: tuple[Reference, ...] = ()
+    component: tuple[Component, ...] = ()
+
+
+class Dosage(View, frozen=True):
+    route: Concept | None = None
+
+
+class DrugUse(Clinical, frozen=True):
+    medication_codeable_concept: Concept | None = None
+    medication_reference: Reference | None = None
+    contained: tuple[Contained, ...] = ()
+    effective_date_time: str = ""
+    effective_period: Period | None = None
+
+
+class MedicationStatement(DrugUse, frozen=True):
+    date_asserted: str = ""
+    taken: str = ""
+
+
+class DispenseRequest(View, frozen=True):
+    validity_period: Period | None = None
+
+
+class MedicationRequest(DrugUse, frozen=True):
+    intent: str = ""
+    category: Concepts = ()
+    do_not_perform: bool = False
+    reported_boolean: bool = False
+    reported_reference: Reference | None = None
+    authored_on: str = ""
+    dosage_instruction: tuple[Dosage, ...] = ()
+    dispense_request: DispenseRequest | None = None
+
+
+class MedicationAdministration(DrugUse, frozen=True):
+    dosage: Dosage | None = None
+
+
+class Procedure(Clinical, frozen=True):
+    code: Concept | None = None
+    performed_date_time: str = ""
+    performed_period: Period | None = None
+    based_on: tuple[Reference, ...] = ()
+
+
+class ServiceRequest(Clinical, frozen=True):
+    code: Concept | None = None
+    category: Concepts = ()
+    intent: str = ""
+    priority: str = ""
+    do_not_perform: bool = False
+    authored_on: str = ""
+
+
+class DiagnosticReport(Clinical, frozen=True):
+    code: Concept | None = None
+    category: Concepts = ()
+    effective_date_time: str = ""
+    effective_period: Period | None = None
+    issued: str = ""
+    conclusion_code: Concepts = ()
+    based_on: tuple[Reference, ...] = ()
+
+
+class ItemAnswer(View, frozen=True):
+    value_boolean: bool | None = None
+    value_integer: int | None = None
+    value_decimal: float | None = None
+    value_string: str | None = None
+    value_coding: Coding | None = None
+    item: "tuple[Item, ...]" = ()
+
+
+class Item(View, frozen=True):
+    link_id: str = ""
+    answer: tuple[ItemAnswer, ...] = ()
+    item: "tuple[Item, ...]" = ()
+
+
+class QuestionnaireResponse(Clinical, frozen=True):
+    questionnaire: str | Reference = ""
+    authored: str = ""
+    author: Reference | None = None
+    source: Reference | None = None
+    contained: tuple[Contained, ...] = ()
+    item: tuple[Item, ...] = ()
+
+
+class Issue(View, frozen=True):
+    severity: str = ""
+    details: Concept | None = None
+
+
+class OperationOutcome(Resource, frozen=True):
+    issue: tuple[Issue, ...] = ()
+
+
+AnyResource = (
+    Patient
+    | Encounter
+    | Condition
+    | Observation
+    | Medication
+    | MedicationStatement
+    | MedicationRequest
+    | MedicationAdministration
+    | Procedure
+    | ServiceRequest
+    | DiagnosticReport
+    | QuestionnaireResponse
+    | OperationOutcome
+)
+VIEWS: dict[str, type[AnyResource]] = {view.__name__: view for view in get_args(AnyResource)}

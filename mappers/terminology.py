@@ -1,0 +1,149 @@
+"""Codes and names → concepts, from the tables in `data/` and a site's own."""
+
+import csv
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from mappers.options import MapperOptions
+
+DATA = Path(__file__).parent / "data"
+NOTHING: frozenset[str] = frozenset()
+# In these systems a code's prefix is its parent, and the dot is optional.
+CLASSIFICATIONS = frozenset({"icd10", "icd9", "icd9-procedure", "icd10-pcs", "atc", "cpt"})
+WORD = re.compile(r"[^\W_]+")
+DRUG_WORD = re.compile(r"[^\W\d_]+|\d+")  # "ELIQUIS5MG" holds a name
+LABEL_BREAK = re.compile(r"[,;]|\s/\s")
+
+
+def plain(text: str) -> str:
+    """Lower case, with punctuation as single spaces.
+
+    >>> plain("A-Fib (RVR)")
+    'a fib rvr'
+    """
+    return " ".join(WORD.findall(text.lower()))
+
+
+def rows(path: Path) -> Iterator[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+
+
+def read_toml(name: str) -> dict[str, dict[str, object]]:
+    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
+
+
+class WordTable:
+    """Phrases that name a concept wherever they stand in a name, and phrases that rule it out."""
+
+    def __init__(self, table: Iterable[dict[str, str]]) -> None:
+        self._by_first_word: dict[str, list[tuple[list[str], str, bool]]] = {}
+        for row in table:
+            phrase = DRUG_WORD.findall(row["words"].lower())
+            self._by_first_word.setdefault(phrase[0], []).append((phrase, row["concept"], row["match"] == "exclude"))
+
+    def find(self, text: str) -> tuple[frozenset[str], frozenset[str]]:
+        """The concepts that the text names, and those that it rules out."""
+        words = DRUG_WORD.findall(text.lower())
+        named: set[str] = set()
+        excluded: set[str] = set()
+        for at, word in enumerate(words):
+            for phrase, concept, excludes in self._by_first_word.get(word, ()):
+                if words[at : at + len(phrase)] == phrase:
+                    (excluded if excludes else named).add(concept)
+        return frozenset(named - excluded), frozenset(excluded)
+
+
+class Terminology:
+    def __init__(self, options: MapperOptions) -> None:
+        self._systems = {
+            uri.lower().rstrip("/"): name for name, uris in read_toml("systems.toml").items() for uri in (name, *uris)
+        }
+        self._matches: dict[str, dict[tuple[str, str], set[str]]] = {
+            match: defaultdict(set) for match in ("exact", "prefix", "exclude")
+        }
+        for path in sorted((DATA / "codes").glob("*.tsv")):
+            for row in rows(path):
+                self._matches[row["match"]][_key(row["system"], row["code"])].add(row["concept"])
+
+        self._labels: dict[str, frozenset[str]] = {}
+        for row in rows(DATA / "labels.tsv"):
+            label = plain(row["label"])
+            self._labels[label] = self._labels.get(label, NOTHING) | {row["concept"]}
+        words = list(rows(DATA / "words.tsv"))
+        self.drugs = WordTable(row for row in words if row["kind"] == "drug")
+        self.orders = WordTable(row for row in words if row["kind"] == "order")
+        self.visit_classes = {
+            spelling: concept
+            for concept, spellings in read_toml("visit-classes.toml").items()
+            for spelling in spellings
+        }
+
+        coded = [concepts for table in self._matches.values() for concepts in table.values()]
+        self.concepts = NOTHING.union(
+            *coded, *self._labels.values(), (row["concept"] for row in words), self.visit_classes.values()
+        )
+        self._add_site(MapperOptions(**read_toml("mimic.toml")))  # type: ignore[arg-type]
+        self._add_site(options)
+
+    def _add_site(self, options: MapperOptions) -> None:
+        known_systems = set(self._systems.values())
+        for uri, name in options.system_aliases.items():
+            if name not in known_systems:
+                raise ValueError(f"system_aliases: {name!r} is not one of {', '.join(sorted(known_systems))}")
+            self._systems[uri.lower().rstrip("/")] = name
+        for uri, codes in options.local_codes.items():
+            for code, meaning in codes.items():
+                concepts = {meaning} if isinstance(meaning, str) else set(meaning)
+                if unknown := concepts - self.concepts:
+                    raise ValueError(f"local_codes: {uri} {code}: there is no concept {min(unknown)!r}")
+                self._matches["exact"][_key(self.system(uri), code)] |= concepts
+
+    def system(self, uri: str) -> str:
+        """The short name of a standard system, or else the URI itself."""
+        uri = uri.strip().lower().rstrip("/")
+        return self._systems.get(uri, uri)
+
+    def code(self, system_uri: str, code: str, procedure: bool = False) -> frozenset[str]:
+        system = self.system(system_uri)
+        # ICD-9 diagnoses and procedures share a URI, and collide once their dots are gone.
+        key = _key("icd9-procedure" if procedure and system == "icd9" else system, code)
+        found = set(self._matches["exact"].get(key, ()))
+        if system not in CLASSIFICATIONS:
+            return frozenset(found.difference(self._matches["exclude"].get(key, ())))
+        prefixes = [(key[0], key[1][:length]) for length in range(1, min(len(key[1]), 8) + 1)]
+        for prefix in prefixes:
+            found.update(self._matches["prefix"].get(prefix, ()))
+        for prefix in prefixes:
+            found.difference_update(self._matches["exclude"].get(prefix, ()))
+        return frozenset(found)
+
+    def label_parts(self, text: str) -> tuple[tuple[str, frozenset[str]], ...]:
+        """Each part of a short label with its concepts, none where we do not know it. Ignored words are dropped."""
+        parts = [text] if plain(text) in self._labels else LABEL_BREAK.split(text)
+        found = [(part.strip(), self._labels.get(plain(part), NOTHING)) for part in parts if plain(part)]
+        return tuple((part, concepts) for part, concepts in found if "ignored" not in concepts)
+
+    def label(self, text: str) -> frozenset[str]:
+        return NOTHING.union(*(concepts for _, concepts in self.label_parts(text)))
+
+    def drug_words(self, text: str) -> frozenset[str]:
+        return self.drugs.find(text)[0]
+
+    def order_words(self, text: str) -> frozenset[str]:
+        return self.orders.find(text)[0]
+
+    def codes_of(self, concepts: frozenset[str]) -> list[str]:
+        """The codes to search for, a site's own among them."""
+        exact = self._matches["exact"]
+        return sorted(
+            {code for (system, code), found in exact.items() if system not in CLASSIFICATIONS and found & concepts}
+        )
+
+
+def _key(system: str, code: str) -> tuple[str, str]:
+    code = code.strip()
+    return system, code.upper().replace(".", "") if system in CLASSIFICATIONS else code

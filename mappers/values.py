@@ -1,0 +1,104 @@
+"""An Observation's value, limit and flags, in its measure's own unit."""
+
+import re
+
+from mappers import resources as fhir
+from mappers.context import codes_in, label_of
+from mappers.facts import Amount
+from mappers.units import KNOWN_UNITS, Measure, spelling
+
+UCUM = "http://unitsofmeasure.org"
+# "70,000" and "0,01" are not read: a comma means different things in different countries.
+NUMBER = r"(\d{1,12}(?:\.\d{1,12})?|\.\d{1,12})(?!\d|[.,]\d)"
+COMPARATORS = {"<=": "<=", ">=": ">=", "<": "<", ">": ">", "≤": "<=", "≥": ">=", "less than": "<", "greater than": ">"}
+WORDED_VALUE = re.compile(rf"\s*({'|'.join(COMPARATORS)})?\s*{NUMBER}\s*(.*)", re.IGNORECASE | re.DOTALL | re.ASCII)
+WORDED_RANGE = re.compile(rf"\s*(?:<=?|≤|{NUMBER}\s*[-–])\s*{NUMBER}\s*(.*)", re.ASCII)
+HIGH_FLAGS = frozenset({"h", "hh", "hu", "h>", ">", "a", "aa", "pos", "det", "high", "abnormal", "positive"})
+CRITICAL_FLAGS = frozenset({"hh", "ll", "aa"})
+CRITICAL_WORDS = re.compile(r"\b(?<!non-)(?<!not )(crit|critical|critically|panic)\b", re.IGNORECASE)
+
+
+def unit_of(quantity: fhir.Quantity) -> str:
+    # A code from some other system says nothing to us, but its display may.
+    foreign = quantity.system not in ("", UCUM) and spelling(quantity.code) not in KNOWN_UNITS
+    return quantity.unit if not quantity.code or (foreign and quantity.unit) else quantity.code
+
+
+def charted_unit(part: fhir.Component) -> str:
+    return unit_of(part.value_quantity) if part.value_quantity else _range_unit(part)
+
+
+def quote(part: fhir.Component) -> str:
+    """The value as charted; empty if there is none."""
+    if (quantity := part.value_quantity) and quantity.value is not None:
+        return _quote_quantity(quantity)
+    if concept := part.value_codeable_concept:
+        return label_of(concept) or " ".join(coding.code for coding in concept.coding)
+    if span := part.value_range:
+        return " to ".join(_quote_quantity(end) if end else "?" for end in (span.low, span.high))
+    if part.value_ratio or part.value_sampled_data:
+        return "a ratio or a waveform"
+    plain = part.value_integer if part.value_boolean is None else part.value_boolean
+    return part.value_string.strip() if plain is None else str(plain).lower()
+
+
+def _quote_quantity(quantity: fhir.Quantity) -> str:
+    value = f"{quantity.value:.6g}" if isinstance(quantity.value, float) else quantity.value
+    return f"{quantity.comparator}{value} {quantity.unit or quantity.code}".strip()
+
+
+def read_amount(part: fhir.Component, measure: Measure) -> Amount | None:
+    if part.value_quantity and part.value_quantity.value is not None:
+        return _read_quantity(part.value_quantity, measure)
+    if part.value_integer is not None:
+        return measure.amount(part.value_integer, "") if abs(part.value_integer) < 10**9 else None
+    if (span := part.value_range) and span.low and span.high:
+        low, high = _read_quantity(span.low, measure), _read_quantity(span.high, measure)
+        return Amount(low.low, high.high) if low and high and low.low <= high.high else None
+    return _read_words(part.value_string, measure, _range_unit(part))
+
+
+def _read_quantity(quantity: fhir.Quantity, measure: Measure) -> Amount | None:
+    if isinstance(quantity.value, str):
+        return _read_words(f"{quantity.comparator}{quantity.value} {unit_of(quantity)}", measure, "")
+    return None if quantity.value is None else measure.amount(quantity.value, unit_of(quantity), quantity.comparator)
+
+
+def _read_words(text: str, measure: Measure, range_unit: str) -> Amount | None:
+    """A number with its unit, or a bound such as "<0.01", which a comment may follow."""
+    match = WORDED_VALUE.fullmatch(text[:200])
+    if not match:
+        return None
+    words, number, rest = match.groups()
+    if not words:
+        return measure.amount(float(number), rest)
+    first_word = next(iter(rest.split()), "").rstrip(".,;")
+    unit = first_word if "/" in first_word or (first_word and spelling(first_word) in KNOWN_UNITS) else range_unit
+    return measure.amount(float(number), unit, COMPARATORS[words.lower()])
+
+
+def _range_unit(part: fhir.Component) -> str:
+    return next((unit_of(end) for span in part.reference_range for end in (span.high, span.low) if end), "")
+
+
+def read_upper_limit(part: fhir.Component, measure: Measure) -> float | None:
+    """The top of its own normal range. Of several, such as one for each sex, the lowest."""
+    limits = []
+    for span in part.reference_range:
+        if span.type and "normal" not in codes_in(span.type) and "normal" not in label_of(span.type).lower():
+            continue
+        if span.high and isinstance(span.high.value, float):
+            limits.append(measure.convert(span.high.value, unit_of(span.high) or charted_unit(part)))
+        elif match := WORDED_RANGE.fullmatch(span.text[:80]):
+            limits.append(measure.convert(float(match[2]), match[3] or charted_unit(part)))
+    return min((limit for limit in limits if limit is not None and limit > 0), default=None)
+
+
+def read_flags(part: fhir.Component) -> tuple[bool, bool]:
+    """Whether it is flagged high, and whether critical."""
+    if not part.interpretation:
+        return False, False
+    codes = codes_in(part.interpretation)
+    labels = {label_of(concept).lower() for concept in fhir.each(part.interpretation)}
+    critical = bool(codes & CRITICAL_FLAGS) or any(map(CRITICAL_WORDS.search, codes | labels))
+    return bool((codes | labels) & HIGH_FLAGS), critical

@@ -1,0 +1,112 @@
+"""An outcome → CDS Hooks cards."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import uuid4
+
+from cards import detail
+from cards.discharge_order import CONFIRMS, suggestion
+from cards.extension import EXTENSION_KEY, describe, without_blanks
+from cards.options import CardOptions
+from cards.text import escape, sentence, summary
+from cards.wording import WORDINGS
+from pathways import PATHWAYS
+from pathways.assessment import Assessment, Outcome
+
+Card = dict[str, Any]
+TOPIC_SYSTEM = "urn:cardiac-cds:topic"
+OVERRIDE_SYSTEM = "urn:cardiac-cds:override-reason"
+# Sites map these codes by hand, so they never change.
+OVERRIDE_REASONS = {
+    "clinical-judgment": "My clinical judgment differs",
+    "chart-wrong": "The chart is wrong or out of date",
+    "not-applicable": "Does not apply to this patient",
+    "already-addressed": "Already addressed",
+    "patient-preference": "The patient prefers otherwise",
+}
+AGAINST_DISCHARGE = {
+    "other-illness": "Another illness needs admission",
+    "no-follow-up": "No safe follow-up or home support",
+}
+
+
+def render(outcome: Outcome, options: CardOptions) -> list[Card]:
+    # When two pathways agree, the order is suggested once.
+    suggesting = next((assessment for assessment in outcome.assessments if assessment.discharge), None)
+    cards = [_assessed(assessment, outcome, options, assessment is suggesting) for assessment in outcome.assessments]
+    if outcome.undecided:
+        cards.append(_undecided(outcome, options))
+    if not cards and options.explain:
+        cards.append(_explanation(outcome, options))
+    return cards
+
+
+def _card(line: str, paragraphs: Iterable[str], topic: str, outcome: Outcome, options: CardOptions) -> Card:
+    return {
+        "uuid": str(uuid4()),
+        "summary": line,
+        "indicator": "info",
+        "detail": "\n\n".join(filter(None, (*paragraphs, detail.as_of(outcome) if options.say_as_of else ""))),
+        "source": {"label": "cardiac-cds", "topic": {"system": TOPIC_SYSTEM, "code": topic}},
+    }
+
+
+def _topic(assessment: Assessment) -> str:
+    """Epic mutes a dismissed card by this code, of letters and digits only. Worse news must have another."""
+    words = [*assessment.pathway.split("-"), assessment.band]
+    if assessment.band == "low" and assessment.blockers:
+        words.append("blocked")
+    if assessment.band == "raised" and assessment.warning:
+        words.append("warning")
+    return words[0] + "".join(word.title() for word in words[1:])
+
+
+def _assessed(assessment: Assessment, outcome: Outcome, options: CardOptions, suggests: bool) -> Card:
+    wording = WORDINGS[assessment.pathway](assessment, outcome)
+    # Most EHRs show a suggestion's label and not its description.
+    confirms = [
+        f"**Before you accept:** {CONFIRMS.partition('. ')[2].replace('Accepting confirms', 'confirm')}"
+    ] * suggests
+    card = _card(wording.summary, [*confirms, *wording.paragraphs], _topic(assessment), outcome, options)
+    if assessment.warning:
+        card["indicator"] = "warning"
+    if suggests:
+        card |= {"suggestions": [suggestion(outcome, options)], "selectionBehavior": "any"}
+    reasons = AGAINST_DISCHARGE | OVERRIDE_REASONS if suggests else OVERRIDE_REASONS
+    card["overrideReasons"] = [
+        {"system": OVERRIDE_SYSTEM, "code": code, "display": text} for code, text in reasons.items()
+    ]
+    return without_blanks(
+        card | {"links": _links(assessment, options), "extension": {EXTENSION_KEY: describe(assessment)}}
+    )
+
+
+def _links(assessment: Assessment, options: CardOptions) -> list[dict[str, str]]:
+    if options.review_url:
+        label = "Review and answer" if assessment.questions else "Review"
+        return [{"label": label, "url": options.review_url, "type": "smart", "appContext": assessment.pathway}]
+    if options.calculator_url and assessment.band != "unstable":
+        model = next(iter(assessment.models.values()))
+        return [
+            {"label": f"{model.title} calculator", "url": f"{options.calculator_url}{model.id}", "type": "absolute"}
+        ]
+    return []
+
+
+def _undecided(outcome: Outcome, options: CardOptions) -> Card:
+    paragraphs = (
+        detail.bullets("What went wrong", (escape(sentence(fault)) for fault in outcome.undecided)),
+        "A cardiac risk card may have been due. This is not an all-clear.",
+    )
+    card = _card(
+        summary(f"Cardiac risk was not checked: {outcome.undecided[0]}"), paragraphs, "notChecked", outcome, options
+    )
+    described = without_blanks({"blockers": ["incomplete-chart"], "unchecked": list(outcome.unchecked)})
+    return card | {"extension": {EXTENSION_KEY: described}}
+
+
+def _explanation(outcome: Outcome, options: CardOptions) -> Card:
+    reasons = (f"{PATHWAYS[id].title}: {why}" for id, why in outcome.silent.items())
+    unchecked = detail.not_checked(outcome)
+    paragraphs = (detail.bullets("Why not", reasons), unchecked and f"**Not checked:** {unchecked}.")
+    return _card("No cardiac risk pathway applies to this patient now", paragraphs, "nothingApplies", outcome, options)

@@ -1,0 +1,34 @@
+"""The discharge suggestion. It is plain JSON for speed; the tests hold it to the FHIR models."""
+
+from typing import Any
+from uuid import uuid4
+
+from cards.options import CardOptions
+from pathways.assessment import Outcome
+
+DISCHARGE = {"system": "http://snomed.info/sct", "code": "58000006"}
+# Epic shows this text and no label, so it must stand alone.
+CONFIRMS = (
+    "Discharge home. Accepting confirms that the ECG shows no ischemia, pre-excitation, block or long QT; "
+    "that no other illness needs admission; and that follow-up is arranged."
+)
+
+
+def suggestion(outcome: Outcome, options: CardOptions) -> dict[str, Any]:
+    """Never `isRecommended`, which would pre-select it."""
+    local = options.discharge_order_code
+    codings = [{"system": local.system, "code": local.code}] if local else []
+    order: dict[str, Any] = {
+        "resourceType": "ServiceRequest",
+        "status": "draft",
+        "intent": "proposal",
+        "code": {"coding": [*codings, dict(DISCHARGE)], "text": "Discharge home"},
+        "subject": {"reference": f"Patient/{outcome.patient_id}"},
+    }
+    if outcome.encounter_id:
+        order["encounter"] = {"reference": f"Encounter/{outcome.encounter_id}"}
+    return {
+        "label": "Draft a discharge order",
+        "uuid": str(uuid4()),
+        "actions": [{"type": "create", "description": CONFIRMS, "resource": order}],
+    }

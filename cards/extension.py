@@ -1,0 +1,49 @@
+"""The machine-readable part of a card."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from mappers.facts import UNDATED
+from pathways.assessment import Assessment, Evidence
+from riskmodels.inputs import Span, Value
+
+EXTENSION_KEY = "cardiac-cds"
+
+
+def instant(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def without_blanks(members: dict[str, Any]) -> dict[str, Any]:
+    """CDS Hooks forbids null and empty members. False and 0 are values."""
+    return {name: value for name, value in members.items() if value or isinstance(value, int | float)}
+
+
+def value_json(value: Value) -> object:
+    if isinstance(value, Span):
+        return {"low": value.low, "high": value.high}
+    return sorted(value) if isinstance(value, frozenset) else value
+
+
+def _evidence(evidence: Evidence) -> dict[str, Any]:
+    described: dict[str, Any] = {"value": value_json(evidence.value)}
+    if evidence.source:
+        described["source"] = evidence.source
+    if evidence.time != UNDATED:
+        described["time"] = instant(evidence.time)
+    if evidence.origin not in ("charted", "absent"):
+        described["origin"] = evidence.origin
+    return described
+
+
+def describe(assessment: Assessment) -> dict[str, Any]:
+    return without_blanks(
+        {
+            "pathway": assessment.pathway,
+            "band": assessment.band,
+            "scores": {id: result.to_json()["outputs"] for id, result in assessment.results.items()},
+            "inputs": {name: _evidence(evidence) for name, evidence in assessment.inputs.items()},
+            "unknown": list(assessment.unknown),
+            "blockers": list(assessment.blockers),
+        }
+    )

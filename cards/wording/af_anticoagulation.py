@@ -1,0 +1,34 @@
+"""The anticoagulation card. It says "none recorded", since a drug list can be wrong."""
+
+from cards import detail
+from cards.detail import Wording
+from cards.text import percent, points, sentence, some_of, summary
+from pathways.assessment import Assessment, Outcome
+from riskmodels.inputs import as_span
+
+HIGH_BLEEDING_RISK = 3
+
+
+def word(assessment: Assessment, outcome: Outcome) -> Wording:
+    stroke, bleeding = (assessment.results[id].outputs for id in ("cha2ds2-vasc", "has-bled"))
+    score = f"CHA₂DS₂-VASc {points(stroke['points'])}"
+    rate = f"{percent(stroke['risk'], decimals=1)} a year"
+    if assessment.reasons:
+        # The score's rates were not measured in these patients, and a low one must not argue against treatment.
+        why = some_of(assessment.reasons, 2)
+        lead, risks = f"AF with {why}", [f"{sentence(why)}: anticoagulation is advised whatever the score ({score})"]
+    else:
+        lead, risks = f"AF with {score} (stroke risk {rate})", [f"{score}: ischemic stroke {rate} if untreated"]
+    bleeds = f": major bleeding {percent(bleeding['risk'], decimals=1)} a year if treated" if "risk" in bleeding else ""
+    risks.append(f"HAS-BLED {points(bleeding['points'])}{bleeds}")
+    if as_span(bleeding["points"]).high >= HIGH_BLEEDING_RISK:
+        risks[-1] += ". A score of 3 or more calls for treating its causes, and is no reason to withhold"
+    return Wording(
+        summary(f"{lead}. Anticoagulant: none recorded"),
+        (
+            detail.missing(assessment, outcome, assessment.unknown),
+            detail.bullets("Risks", risks),
+            detail.inputs(assessment, outcome, assessment.models.values()),
+            detail.provenance(*assessment.models.values(), more=["The two rates come from different cohorts."]),
+        ),
+    )

@@ -1,0 +1,70 @@
+"""The AF card."""
+
+from cards import detail
+from cards.detail import Wording
+from cards.text import percent, some_of, summary
+from cards.wording import gated
+from pathways.assessment import Assessment, Outcome
+from riskmodels.inputs import as_span
+
+# A wider range tells a reader nothing.
+WIDEST_RANGE = 0.25
+
+
+def word(assessment: Assessment, outcome: Outcome) -> Wording:
+    if assessment.band == "unstable":
+        return gated.unstable("AF", assessment, outcome)
+    model, result = assessment.models["afford"], assessment.results["afford"]
+    return Wording(
+        gated.overriding_summary("AF", assessment) or _summary(assessment),
+        (
+            detail.blockers(assessment),
+            detail.missing(assessment, outcome, result.unknown),
+            _risk(assessment),
+            detail.inputs(assessment, outcome, [model]),
+            detail.provenance(model, more=detail.clamped(assessment, model)),
+        ),
+    )
+
+
+def _stated_risk(assessment: Assessment, output: str = "risk") -> str:
+    risk = as_span(assessment.results["afford"].outputs[output])
+    threshold = assessment.threshold or 0
+    return (
+        percent(risk, threshold) if risk.high - risk.low < WIDEST_RANGE else f"at least {percent(risk.low, threshold)}"
+    )
+
+
+def _summary(assessment: Assessment) -> str:
+    risk = _stated_risk(assessment)
+    blocker = gated.first_blocker(assessment) if assessment.blockers else ""
+    if assessment.band == "raised":
+        return summary(f"AF: {risk} risk of a 30-day adverse event", f". Also: {blocker}" if blocker else "")
+    if assessment.band == "low" and blocker:
+        return summary(f"AF: not ready for discharge: {blocker}", f". 30-day risk {risk}")
+    if assessment.band == "low":
+        advice = ": consider discharge" if assessment.discharge else ""
+        return summary(f"AF: {risk} risk of a 30-day adverse event. Low{advice}")
+
+    result = assessment.results["afford"]
+    needed = detail.labels(assessment, result.unknown) or [
+        f"an exact {name}" for name in detail.labels(assessment, result.open)
+    ]
+    settle = [f". To settle it: {some_of(needed, most)}" for most in (2, 1)]
+    could = "AF: could be low risk" + ("" if risk.startswith("at least") else f" ({risk})")
+    return summary(f"{could}, but {blocker}" if blocker else could, *settle)
+
+
+def _risk(assessment: Assessment) -> str:
+    text = f"**30-day risk:** {_stated_risk(assessment)} for any adverse event, from a return visit up to death"
+    text += f"; {_stated_risk(assessment, 'stroke_or_death')} for stroke or death."
+    if assessment.band == "concern":
+        return f"{text} The score does not account for the findings above."
+    if assessment.typical and assessment.band != "low":
+        typical = percent(assessment.typical.outputs["risk"], assessment.threshold or 0)
+        text += f" With the study's typical values for what is unknown it would be {typical}, which decides nothing."
+    if assessment.band == "raised":
+        text += " A raised score alone is no reason to admit."
+    elif any(question.name == "no_clinical_heart_failure" for question in assessment.questions):
+        text += " Answering “no clinical heart failure” can stand in for a BNP."
+    return text

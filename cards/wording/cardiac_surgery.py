@@ -1,0 +1,36 @@
+"""The surgery card. EuroSCORE II leads."""
+
+from cards import detail
+from cards.detail import Wording
+from cards.text import escape, percent, points, some_of, summary
+from pathways.assessment import Assessment, Outcome
+
+LEAD = "euroscore-2"
+
+
+def word(assessment: Assessment, outcome: Outcome) -> Wording:
+    results = assessment.results
+    risk = {
+        id: percent(result.outputs["risk"], decimals=1) for id, result in results.items() if "risk" in result.outputs
+    }
+    narrowing = detail.labels(assessment, results[LEAD].open)
+    additive = points(results["euroscore-additive"].outputs["points"])
+    lines = [
+        f"EuroSCORE II: {risk[LEAD]} in hospital",
+        f"ACEF II: {risk['acef-2']} in hospital or within 30 days",
+        f"Logistic EuroSCORE {risk['euroscore-logistic']}; additive {additive} points. "
+        "Both are out of date, and overestimate today's mortality",
+    ]
+    return Wording(
+        summary(
+            f"Cardiac surgery: {risk[LEAD]} risk of death in hospital (EuroSCORE II)",
+            *(f". To narrow it: {some_of(narrowing, most)}" for most in (2, 1) if narrowing),
+        ),
+        (
+            detail.missing(assessment, outcome, results[LEAD].unknown),
+            detail.bullets("Risk of death", lines),
+            " ".join(map(escape, results[LEAD].notes)),
+            detail.inputs(assessment, outcome, [assessment.models[LEAD], assessment.models["acef-2"]]),
+            detail.provenance(*assessment.models.values()),
+        ),
+    )

@@ -1,0 +1,41 @@
+"""The ICD card: four outcomes, as numbers of people."""
+
+from cards import detail
+from cards.detail import Wording
+from cards.text import percent, summary
+from pathways.assessment import Assessment, Outcome
+from riskmodels.model import Result
+
+OUTCOMES = {
+    "neither": "Alive, never shocked",
+    "shock_alive": "Alive after a shock",
+    "shock_then_death": "Died after a shock",
+    "death_without_shock": "Died with no shock",
+}
+CAUTION = (
+    "This does not say what an ICD adds, since the study had no control arm. "
+    "Shocks include inappropriate ones, and today's devices and drugs give far fewer."
+)
+
+
+def _people(result: Result, output: str) -> str:
+    return percent(result.outputs[output]).removesuffix("%")
+
+
+def word(assessment: Assessment, outcome: Outcome) -> Wording:
+    model = assessment.models["icd-shock-death"]
+    three, five = assessment.extras["three_years"], assessment.results[model.id]
+    rows = [f"| {label} | {_people(three, name)} | {_people(five, name)} |" for name, label in OUTCOMES.items()]
+    return Wording(
+        summary(
+            f"ICD counseling: of 100 people like this with an ICD, at 5 years {_people(five, 'neither')} are alive "
+            f"and never shocked, {_people(five, 'shock_alive')} alive after a shock"
+        ),
+        (
+            detail.missing(assessment, outcome, five.unknown),
+            "\n".join(["| Of 100 people like this, with an ICD | At 3 years | At 5 years |", "|---|--:|--:|", *rows]),
+            CAUTION,
+            detail.inputs(assessment, outcome, [model]),
+            detail.provenance(model, more=detail.clamped(assessment, model)),
+        ),
+    )

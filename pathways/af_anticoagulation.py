@@ -1,0 +1,206 @@
+"""Does this patient with AF lack an anticoagulant? CHA2DS2-VASc beside HAS-BLED."""
+
+from collections.abc import Iterator
+
+from mappers.facts import DAY, YEAR, Diagnosis, Fact, Reading
+from pathways import concepts
+from pathways.assessment import Assessment, Evidence, Finding
+from pathways.case import Case, latest, of_kind
+from pathways.concepts import group
+from pathways.gates.limits import stated
+from pathways.history import SHARED_SOURCES
+from pathways.medicines import ordered_in_visit, perhaps_taken, taken_at_home
+from pathways.pathway import Pathway, Workup
+from pathways.questions import ANTICOAGULATION_ADDRESSED
+from pathways.sources import (
+    CONDITIONS,
+    DRUG_LISTS,
+    PROCEDURES,
+    Source,
+    any_of,
+    diagnosed,
+    newest_readable,
+    observed,
+    shown_by,
+    source,
+    taking,
+)
+from riskmodels.inputs import as_span
+
+ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")
+# The sex point aside: 2 in men, 3 in women.
+INDICATED_FROM = 2
+AFTER_CARDIOVERSION = 28 * DAY
+# Starting an anticoagulant this soon after one of these is a specialist's decision.
+AFTER_EVENT = 30 * DAY
+EVENTS = concepts.MAJOR_BLEED | concepts.STROKE | concepts.ARREST
+WHATEVER_THE_SCORE = {
+    "mitral stenosis": group("mitral_stenosis"),
+    "mechanical valve": group("mechanical_valve"),
+    "hypertrophic cardiomyopathy": group("hypertrophic_cardiomyopathy"),
+}
+UNCONTROLLED_SYSTOLIC = 160
+ABNORMAL_CREATININE = 2.26
+REDUCED_EJECTION_FRACTION = 40
+
+
+def _active_af(case: Case) -> list[Diagnosis]:
+    """AF that has converted in this visit still counts."""
+    active = [diagnosis for diagnosis in of_kind(case.diagnoses, concepts.AF) if case.is_active(diagnosis)]
+    return active + (of_kind([*case.visit_diagnoses, *case.tracings], concepts.AF) if case.open_visit else [])
+
+
+def _is_protected(case: Case) -> bool:
+    """A dose of heparin in the visit does not count."""
+    orders = [order for order in ordered_in_visit(case, ANTICOAGULANTS) if order.status == "taken"]
+    closed = [p for p in of_kind(case.procedures, group("laa_occlusion")) if p.status == "done"]
+    coded = of_kind(case.all_diagnoses, group("long_term_anticoagulant", "laa_occlusion"))
+    return bool(
+        taken_at_home(case, ANTICOAGULANTS)
+        or any(order.is_a("oral_anticoagulant") or order.for_home or not case.visit.acute for order in orders)
+        or closed
+        or any(case.is_active(diagnosis) and not diagnosis.suspected for diagnosis in coded)
+    )
+
+
+def _indications(case: Case, *, suspected_too: bool) -> list[str]:
+    diagnoses = [d for d in case.all_diagnoses if case.is_active(d) and (suspected_too or not d.suspected)]
+    found = [name for name, kinds in WHATEVER_THE_SCORE.items() if of_kind([*diagnoses, *case.procedures], kinds)]
+    shocks: list[Fact] = [
+        p for p in of_kind(case.procedures, concepts.CARDIOVERSION) if case.within(p, AFTER_CARDIOVERSION)
+    ]
+    shocks += [
+        dose for dose in of_kind(case.doses, group("cardioverting_drug")) if dose.intravenous and case.visit.holds(dose)
+    ]
+    return [*found, "cardioversion in the last four weeks"] if shocks else found
+
+
+def _points_but_for_sex(workup: Workup) -> tuple[float, float]:
+    model = workup.models["cha2ds2-vasc"]
+    points = as_span(model.evaluate(workup.values(model) | {"sex": "male"}).outputs["points"])
+    return points.low, points.high
+
+
+def why_silent(workup: Workup) -> str | None:
+    case = workup.case
+    if all(diagnosis.suspected for diagnosis in _active_af(case)):
+        return "no active AF or flutter is charted"
+    if _is_protected(case):
+        return "an anticoagulant or an appendage closure is charted"
+    if not case.chart.drugs_received or perhaps_taken(case, ANTICOAGULANTS):
+        return "the drug list leaves it open whether an anticoagulant is taken"
+    if case.recent_events(EVENTS, AFTER_EVENT):
+        return "there was a major bleed, a stroke or an arrest in the last 30 days"
+    if workup.answers.says(ANTICOAGULATION_ADDRESSED.name) is True and not case.moment.best_case:
+        return "a clinician answered that anticoagulation is addressed"
+    if not _indications(case, suspected_too=False) and _points_but_for_sex(workup)[0] < INDICATED_FROM:
+        return "CHA₂DS₂-VASc is under 2 (3 in women)"
+    return None
+
+
+def gate(discharge: Workup) -> Iterator[Finding]:
+    """Wider than the card: what is unknown or only suspected counts against going home."""
+    case = discharge.case
+    if not _active_af(case) or _is_protected(case) or discharge.answers.says(ANTICOAGULATION_ADDRESSED.name) is True:
+        return
+    workup = Workup(PATHWAY, case)
+    reasons = _indications(case, suspected_too=True)
+    least, most = _points_but_for_sex(workup)
+    if most >= INDICATED_FROM:
+        points = as_span(workup.results["cha2ds2-vasc"].outputs["points"])
+        reasons.append(f"CHA₂DS₂-VASc {'' if least == most else 'up to '}{points.high:g}")
+    answer = workup.answers.current(ANTICOAGULATION_ADDRESSED.name)
+    if reasons and not (answer and answer.value and answer.time >= case.visit.start):
+        yield Finding(f"no anticoagulant recorded ({reasons[0]})", settled_by=(ANTICOAGULATION_ADDRESSED.name,))
+
+
+def _exceeds(measure: str, limit: float, *, inclusive: bool) -> Source:
+    @source(observed(measure, look_back=YEAR))
+    def read(case: Case) -> Evidence | None:
+        newest = newest_readable(case, measure, YEAR)
+        ends = [end for reading in newest if reading.amount for end in (reading.amount.low, reading.amount.high)]
+        verdicts = {end >= limit if inclusive else end > limit for end in ends}
+        return _quoting(newest, verdicts.pop()) if len(verdicts) == 1 else None
+
+    return read
+
+
+def _quoting(readings: list[Reading], value: bool) -> Evidence:
+    reading = readings[-1]
+    return Evidence(value, "derived", reading.source, reading.time, reading.charted, reading.quoted, stated(reading))
+
+
+@source(observed("lvef", look_back=YEAR))
+def weak_ventricle(case: Case) -> Evidence | None:
+    newest = newest_readable(case, "lvef", YEAR)
+    reduced = newest and all(r.amount and r.amount.high <= REDUCED_EJECTION_FRACTION for r in newest)
+    return _quoting(newest, True) if reduced else None
+
+
+@source(observed("bilirubin", "liver_enzyme", look_back=YEAR))
+def abnormal_liver_tests(case: Case) -> Evidence | None:
+    def above(measure: str, times: int) -> list[Reading]:
+        newest = latest(case.history(measure, YEAR))
+        return [r for r in newest if r.amount and r.upper_limit and r.amount.low > times * r.upper_limit]
+
+    bilirubin = above("bilirubin", 2)
+    return shown_by(bilirubin) if bilirubin and above("liver_enzyme", 3) else None
+
+
+@source(CONDITIONS)
+def prior_stroke(case: Case) -> Evidence | None:
+    """Some history codes stand for a stroke or a TIA, and a TIA does not count here."""
+    certain = diagnosed(concepts.STROKE | group("stroke_history")).read(case)
+    either = of_kind(case.diagnoses, group("stroke_tia_history"))
+    return None if either and not (certain and certain.value) else certain
+
+
+@source(*DRUG_LISTS, CONDITIONS)
+def labile_inr(case: Case) -> Evidence | None:
+    on_warfarin = taking(group("vitamin_k_antagonist")).read(case)
+    return on_warfarin if on_warfarin and not on_warfarin.value else None
+
+
+def conclude(workup: Workup) -> Assessment:
+    ask = [name for result in workup.results.values() for name in result.unknown]
+    reasons = tuple(_indications(workup.case, suspected_too=False))
+    return workup.assessment("raised", ask=[*ask, ANTICOAGULATION_ADDRESSED.name], reasons=reasons)
+
+
+PATHWAY = Pathway(
+    id="af-anticoagulation",
+    title="AF: stroke prevention",
+    subject="anticoagulation",
+    scope="standing",
+    models=("cha2ds2-vasc", "has-bled"),
+    sources={
+        "heart_failure": any_of(SHARED_SOURCES["heart_failure"], or_else=[weak_ventricle]),
+        "stroke_tia_thromboembolism": diagnosed(concepts.EVER_ISCHEMIC_STROKE | group("systemic_embolism")),
+        "vascular_disease": diagnosed(
+            concepts.EVER_INFARCTION | group("peripheral_arterial_disease", "aortic_atherosclerosis")
+        ),
+        "uncontrolled_hypertension": _exceeds("systolic_bp", UNCONTROLLED_SYSTOLIC, inclusive=False),
+        "abnormal_renal_function": any_of(
+            _exceeds("creatinine", ABNORMAL_CREATININE, inclusive=True),
+            or_else=[diagnosed(group("dialysis", "kidney_transplant"))],
+        ),
+        "abnormal_liver_function": any_of(
+            diagnosed(group("cirrhosis", "chronic_liver_disease")), or_else=[abnormal_liver_tests]
+        ),
+        "prior_stroke": prior_stroke,
+        "bleeding_history": any_of(
+            diagnosed(concepts.MAJOR_BLEED), diagnosed(group("anemia", "bleeding_disorder"), active=True)
+        ),
+        "labile_inr": labile_inr,
+        "antiplatelet_or_nsaid": any_of(
+            taking(group("aspirin", "p2y12_inhibitor", "nsaid")),
+            or_else=[diagnosed(group("long_term_antiplatelet"), active=True)],
+        ),
+        "alcohol_excess": diagnosed(group("alcohol_excess"), active=True),
+    },
+    questions=(ANTICOAGULATION_ADDRESSED,),
+    also_needs=(PROCEDURES,),
+    also_answered_in=("af-discharge",),
+    why_silent=why_silent,
+    conclude=conclude,
+)

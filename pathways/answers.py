@@ -1,0 +1,88 @@
+"""The clinician's answers that hold for one pathway now."""
+
+from collections.abc import Iterable, Mapping
+from math import inf
+
+from mappers.facts import DAY, UNDATED, Answer, Fact
+from pathways.assessment import Evidence
+from pathways.case import Case, latest
+from pathways.questions import REOPENED_BY
+from riskmodels.inputs import Input, InputError, Value
+
+# Answers about a planned operation or a device outlast a visit.
+STANDING_FOR = 30 * DAY
+
+
+def holding(case: Case, pathway: str, *, standing: bool) -> list[Answer]:
+    """With no clock, an answer counts whatever its time."""
+    given = case.chart.answers if case.moment.time is None else case.known(case.chart.answers)
+    given = [answer for answer in given if answer.pathway == pathway]
+    visit = case.visit
+    if standing:
+        return [answer for answer in given if case.within(answer, STANDING_FOR)]
+    # Without the Encounter itself, only its time can place an answer.
+    return [a for a in given if (a.encounter in visit.encounters if a.encounter and visit.id else visit.holds(a))]
+
+
+class Answers:
+    def __init__(
+        self, case: Case, given: Iterable[Answer], inputs: Mapping[str, Input], favorable: Mapping[str, Value]
+    ) -> None:
+        self._case = case
+        self._favorable = favorable if case.moment.best_case else {}
+        self._newest: dict[str, Evidence] = {}
+        self.unreadable: list[Input] = []
+        by_name: dict[str, list[Answer]] = {}
+        for answer in given:
+            if answer.name in inputs:
+                by_name.setdefault(answer.name, []).append(answer)
+        for name, answers in by_name.items():
+            newest = latest(answers)
+            values = {_checked(inputs[name], answer.value) for answer in newest}
+            # Two answers at one time that disagree are no answer.
+            if len(values) > 1 or (value := values.pop()) is None:
+                self.unreadable.append(inputs[name])
+            else:
+                time = newest[0].time
+                self._newest[name] = Evidence(value, "answered", newest[0].source, time, charted=time)
+
+    def given(self, name: str) -> Evidence | None:
+        """The newest answer, even if the question has been reopened: bad news does not lapse."""
+        return self._newest.get(name)
+
+    def current(self, name: str, charted: Evidence | None = None) -> Evidence | None:
+        """The answer, unless the chart has since spoken; else what the chart says."""
+        answer = self._newest.get(name)
+        if answer and not self._reopened(name, answer.time) and (charted is None or charted.charted <= answer.time):
+            return answer
+        if charted is None and name in self._favorable:
+            return Evidence(self._favorable[name], "assumed", time=UNDATED, charted=inf, note="best case")
+        return charted
+
+    def says(self, name: str) -> Value | None:
+        answer = self.current(name)
+        return answer.value if answer else None
+
+    def clears(self, name: str, charted: float) -> bool:
+        """Whether a yes to this question was given with that entry in view."""
+        answer = self.current(name)
+        return answer is not None and answer.value is True and charted <= answer.charted
+
+    def _reopened(self, name: str, time: float) -> bool:
+        if name not in REOPENED_BY:
+            return False
+        case = self._case
+        reports = case.known(case.chart.reports)
+        entries: list[Fact] = [*case.observations, *reports, *case.orders, *case.procedures, *case.visit_diagnoses]
+        return any(
+            entry.is_any(REOPENED_BY[name])
+            and (entry.charted if case.has_happened(entry.charted) else entry.until) > time
+            for entry in entries
+        )
+
+
+def _checked(item: Input, value: bool | int | float | str | None) -> Value | None:
+    try:
+        return item.parse(value) if isinstance(value, str) else item.check(value)
+    except InputError:
+        return None

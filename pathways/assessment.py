@@ -1,0 +1,105 @@
+"""What a pathway concludes, and what that rests on."""
+
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Literal
+
+from mappers.facts import UNDATED
+from mappers.records import Supply
+from riskmodels.inputs import Input, Value
+from riskmodels.model import Model, Result
+
+Band = Literal["low", "indeterminate", "raised", "concern", "unstable", "estimate"]
+Occasion = Literal["view", "discharge", "orders"]
+Origin = Literal["charted", "absent", "answered", "derived", "assumed"]
+
+
+@dataclass(frozen=True)
+class Moment:
+    time: float | None = None  # None: that of the chart's newest clinical entry
+    encounter_id: str | None = None
+    occasion: Occasion = "view"
+    user_is_clinician: bool = True
+    best_case: bool = False  # for cohorts: the clinician's open questions are answered favorably
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """An input's value, and where it came from."""
+
+    value: Value
+    origin: Origin
+    source: str = ""  # "Observation/hb-1"
+    time: float = UNDATED
+    charted: float = UNDATED  # an answer given before this does not speak of it
+    quoted: str = ""  # as charted, in its original unit
+    note: str = ""  # how a derived or assumed value was reached
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One thing that stands against discharge. Its text may quote the chart."""
+
+    text: str
+    serious: bool = False
+    source: str = ""
+    settled_by: tuple[str, ...] = ()  # the questions whose answers can clear it
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    code: str
+    title: str
+    findings: tuple[Finding, ...]  # none: it is passed
+
+
+@dataclass(frozen=True)
+class Assessment:
+    pathway: str
+    band: Band
+    models: dict[str, Model]  # the one that leads comes first
+    results: dict[str, Result]  # empty for an unstable patient
+    inputs: dict[str, Evidence]  # of the models, and the answers to the pathway's own questions
+    unknown: tuple[str, ...] = ()
+    questions: tuple[Input, ...] = ()  # still open and worth asking, the most decisive first
+    gates: tuple[Gate, ...] = ()
+    # Why the band is what it is, where the score alone does not say: the signs of instability, for one.
+    reasons: tuple[str, ...] = ()
+    unreadable: tuple[str, ...] = ()  # charted values that were left out, quoted
+    threshold: float | None = None  # the risk under which the band is low
+    typical: Result | None = None  # the lead model with the study's typical values for what is unknown
+    warning: bool = False
+    discharge: bool = False
+    # What this pathway's card needs besides, such as the ICD outcomes at three years.
+    extras: dict[str, Result] = field(default_factory=dict)
+
+    @property
+    def blockers(self) -> tuple[str, ...]:
+        return tuple(gate.code for gate in self.gates if gate.findings)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The serious ones first."""
+        return sorted((finding for gate in self.gates for finding in gate.findings), key=lambda f: not f.serious)
+
+
+@dataclass(frozen=True)
+class Unrecognized:
+    """Codes and units in this visit that a site may want to map. They identify no patient."""
+
+    codes: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    patient_id: str
+    encounter_id: str | None
+    time: float
+    zone: tzinfo
+    assessments: tuple[Assessment, ...] = ()
+    silent: dict[str, str] = field(default_factory=dict)  # pathway → why it does not apply
+    unchecked: dict[str, Supply] = field(default_factory=dict)  # the resource types that did not arrive whole
+    # What leaves it open whether a pathway applies at all. Silence would read as "all clear".
+    undecided: tuple[str, ...] = ()
+    unrecognized: Unrecognized = Unrecognized()

@@ -1,0 +1,51 @@
+"""What we could not see or did not recognize, whether or not a pathway applies."""
+
+from mappers.facts import UNDATED
+from mappers.records import Supply
+from mappers.units import MEASURES
+from pathways import concepts
+from pathways.assessment import Unrecognized
+from pathways.cardiac_surgery import signing
+from pathways.case import Case, of_kind
+from pathways.gates.completeness import ESSENTIAL, damage_that_matters, describe_damage, missing_lists
+from pathways.sources import VISIT_LOOK_BACK
+from pathways.visit import recent_encounters
+
+TRIGGERS = concepts.AF | concepts.CHEST_PAIN | concepts.ARREST
+# The entries that decide whether a pathway applies. "" is one whose very type is lost.
+DECIDING = ("", "Encounter", *ESSENTIAL)
+MOST_UNRECOGNIZED = 50
+
+
+def undecided(case: Case) -> tuple[str, ...]:
+    """The faults that leave it open whether a pathway applies."""
+    supply, visit = case.chart.supply, case.visit
+    damage = [entry for entry in damage_that_matters(case) if entry.kind in DECIDING]
+    lacking = {kind for kind in ESSENTIAL if supply[kind] is not Supply.RECEIVED}
+    if case.moment.occasion == "orders":
+        is_open, damage = bool(lacking and signing(case, concepts.group("icd_implantation"))), []
+    elif supply["Encounter"] is Supply.FAILED or any(d.kind == "Encounter" and d.time == UNDATED for d in damage):
+        is_open = True
+    elif visit.acute:
+        is_open = bool(lacking or any(d.time == UNDATED or visit.holds(d) for d in damage))
+    elif visit.inpatient:  # only an arrest would bring a card
+        is_open = "Condition" in lacking and visit.start >= case.now - VISIT_LOOK_BACK
+    elif recent_encounters(case.chart, case.now) or "Observation" not in lacking:
+        is_open = False
+    else:  # recent vital signs would have stood for a visit
+        triggered = any(case.within(d, VISIT_LOOK_BACK) for d in of_kind(case.diagnoses, TRIGGERS))
+        is_open = supply["Observation"] is Supply.FAILED or "Condition" in lacking or triggered
+    return (*missing_lists(case), *([describe_damage(damage)] if damage else ())) if is_open else ()
+
+
+def unrecognized(case: Case) -> Unrecognized:
+    if not case.visit.acute:
+        return Unrecognized()
+    facts = (*case.visit_diagnoses, *case.tracings, *case.resulted)
+    codes = {fact.meaning.codes[0] for fact in facts if fact.meaning.codes and not fact.meaning.concepts}
+    units = {
+        f"{reading.measure}|{reading.unit[:20]}"
+        for reading in case.resulted
+        if reading.unreadable and reading.unit and MEASURES[reading.measure].convert(1, reading.unit) is None
+    }
+    return Unrecognized(tuple(sorted(code[:200] for code in codes)[:MOST_UNRECOGNIZED]), tuple(sorted(units)))

@@ -1,0 +1,94 @@
+"""The gate on a chart that did not arrive whole, or that we could not read."""
+
+from collections.abc import Iterator
+
+from mappers.facts import UNDATED, Damage, Reading
+from mappers.records import Supply
+from mappers.units import MEASURES
+from pathways.assessment import Finding
+from pathways.case import Case, latest
+from pathways.concepts import OXYGEN_MEASURES, TROPONINS, VITAL_SIGNS, group
+from pathways.gates.results import baseline, by_test, is_negative, is_positive
+from pathways.pathway import Workup
+from pathways.questions import WORKUP_REVIEWED
+from pathways.visit import LEAD_IN
+
+KIND_NAMES = {
+    "Patient": "patient details",
+    "Encounter": "visits",
+    "Condition": "diagnoses",
+    "Observation": "vital signs and results",
+    "Medication": "drug details",
+    "MedicationStatement": "reported drugs",
+    "MedicationRequest": "drug orders",
+    "MedicationAdministration": "doses given",
+    "Procedure": "procedures",
+    "ServiceRequest": "orders",
+    "DiagnosticReport": "reports",
+    "QuestionnaireResponse": "saved answers",
+}
+ESSENTIAL = ("Condition", "Observation")
+# An entry of these types matters to a gate however old it is.
+TIMELESS = frozenset({"Condition", "MedicationStatement", "MedicationRequest", "Procedure", "Encounter"})
+GATED_RESULTS = group(
+    "hemoglobin", "creatinine", "potassium", "sodium", "inr", "lactate", "bnp", "nt_probnp", "d_dimer"
+)
+NEEDED = VITAL_SIGNS | OXYGEN_MEASURES | TROPONINS | GATED_RESULTS | {"qtc"}
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def missing_lists(case: Case) -> Iterator[str]:
+    supply = case.chart.supply
+    if failed := [name for kind, name in KIND_NAMES.items() if supply[kind] is Supply.FAILED]:
+        yield f"could not get all {listed(failed)} from the EHR"
+    if absent := [KIND_NAMES[kind] for kind in ESSENTIAL if supply[kind] is Supply.NOT_SUPPLIED]:
+        yield f"the EHR sent no {listed(absent)}"
+
+
+def damage_that_matters(case: Case) -> list[Damage]:
+    return [
+        damage
+        for damage in case.chart.damage
+        if damage.time == UNDATED
+        or case.visit.holds(damage, LEAD_IN)
+        or (damage.kind in TIMELESS and not damage.classified)
+    ]
+
+
+def describe_damage(damage: list[Damage]) -> str:
+    sources = list(dict.fromkeys(entry.source for entry in damage))
+    others = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
+    return f"{sources[0]}{others} in the chart could not be read"
+
+
+def is_unreadable(reading: Reading) -> bool:
+    said = reading.finding.concepts if reading.finding else frozenset()
+    qualitative = reading.measure == "d_dimer" and (is_negative(reading) or is_positive(reading))
+    return reading.unreadable and reading.measure in NEEDED and not qualitative and "room_air" not in said
+
+
+def quoted(reading: Reading) -> str:
+    return f"{MEASURES[reading.measure].label} “{reading.quoted[:40]}”"
+
+
+def incomplete_chart(workup: Workup) -> Iterator[Finding]:
+    case = workup.case
+    yield from map(Finding, missing_lists(case))
+    if damage := damage_that_matters(case):
+        yield Finding(describe_damage(damage), source=damage[0].source)
+    for series in by_test([reading for reading in case.resulted if reading.measure in NEEDED]).values():
+        if unreadable := list(filter(is_unreadable, latest(series))):
+            yield Finding(f"cannot read {quoted(unreadable[0])}", source=unreadable[0].source)
+    if workup.evidence("age_years") is None:
+        yield Finding("the birth date does not show an adult's age", settled_by=("age_years",))
+    for item in workup.answers.unreadable:
+        yield Finding(f"cannot read the answer on {item.label}", settled_by=(item.name,))
+    for measure in ("hemoglobin", "creatinine"):
+        for current in latest(case.readings(measure))[:1]:
+            for earlier in [reading for reading in baseline(case, current) if reading.unreadable][:1]:
+                if not workup.answers.clears(WORKUP_REVIEWED.name, current.charted):
+                    text = f"cannot read the earlier {quoted(earlier)} to compare with"
+                    yield Finding(text, source=earlier.source, settled_by=(WORKUP_REVIEWED.name,))

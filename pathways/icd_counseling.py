@@ -1,0 +1,101 @@
+"""What follows a primary-prevention ICD: figures for a shared decision, never advice for or against."""
+
+from mappers.facts import DAY, UNDATED
+from mappers.records import Supply
+from pathways import concepts
+from pathways.assessment import Assessment, Evidence
+from pathways.cardiac_surgery import ECHO_HOLDS, RESULTS_HOLD, requested, signing
+from pathways.case import Case, of_kind
+from pathways.concepts import group
+from pathways.pathway import Pathway, Workup
+from pathways.sources import CONDITIONS, ORDERS, PROCEDURES, diagnosed, ever, measured, shown_by, source
+from riskmodels.inputs import as_span
+
+IMPLANT = group("icd_implantation")
+SECONDARY_PREVENTION = concepts.ARREST | concepts.VENTRICULAR_ARRHYTHMIA | group("cardiac_arrest_history")
+HIGHEST_EJECTION_FRACTION = 35
+# The ventricle may yet recover.
+AFTER_INFARCTION = 40 * DAY
+AFTER_TREATMENT_BEGAN = 90 * DAY
+
+
+def why_silent(workup: Workup) -> str | None:
+    case = workup.case
+    being_ordered = (signing if case.moment.occasion == "orders" else requested)(case, IMPLANT)
+    if not being_ordered and case.moment.occasion == "orders":
+        return "no ICD is being ordered"
+    if not being_ordered and case.visit.acute:
+        return "this is an acute visit"
+    return _why_no_candidate(workup) or (None if being_ordered else _why_not_now(case))
+
+
+def _why_no_candidate(workup: Workup) -> str | None:
+    case = workup.case
+    if not any(case.is_active(d) and not d.suspected for d in of_kind(case.diagnoses, concepts.HEART_FAILURE)):
+        return "no heart failure is charted"
+    if {"lvef_percent", "nyha_class"} & {item.name for item in workup.answers.unreadable}:
+        return "the answered ejection fraction or NYHA class is outside the model's range"
+    lvef, nyha = workup.value("lvef_percent"), workup.value("nyha_class")
+    if lvef is None or as_span(lvef).high > HIGHEST_EJECTION_FRACTION:
+        return "no latest ejection fraction of 35% or less within a year"
+    if nyha in (1, 4):
+        return "the NYHA class is not II or III"
+    if of_kind([*case.diagnoses, *case.procedures], IMPLANT | {"icd_in_place"}):
+        return "an ICD is in place"
+    if of_kind(case.all_diagnoses, SECONDARY_PREVENTION):
+        return "after an arrest, VT or VF an ICD is not primary prevention"
+    return None
+
+
+def _why_not_now(case: Case) -> str | None:
+    if Supply.FAILED in (case.chart.supply["Procedure"], case.chart.supply["Condition"]):
+        return "the chart did not arrive whole, and may hold an ICD"
+    if case.recent_events(concepts.INFARCTION, AFTER_INFARCTION):
+        return "there was an infarction in the last 40 days"
+    if any(case.within(p, AFTER_TREATMENT_BEGAN) for p in of_kind(case.procedures, concepts.REVASCULARIZATION)):
+        return "there was a revascularization in the last 90 days"
+    if all(case.within(d, AFTER_TREATMENT_BEGAN) for d in of_kind(case.diagnoses, concepts.HEART_FAILURE)):
+        return "heart failure was first diagnosed in the last 90 days"
+    hospice = group("hospice")
+    if (
+        any(map(case.is_active, of_kind(case.diagnoses, hospice)))
+        or any(order.status == "active" for order in of_kind(case.orders, hospice))
+        or any(care.time == UNDATED or case.within(care, ECHO_HOLDS) for care in of_kind(case.procedures, hospice))
+    ):
+        return "the patient is in hospice care"
+    return None
+
+
+@source(CONDITIONS, PROCEDURES)
+def ischemic_etiology(case: Case) -> Evidence | None:
+    named = [d for d in of_kind(case.diagnoses, group("nonischemic_cardiomyopathy")) if not d.suspected]
+    coronary = ever(concepts.CORONARY).read(case)
+    if named and not of_kind(case.diagnoses, group("ischemic_cardiomyopathy")):
+        return None if coronary and coronary.value else shown_by(named, False)
+    return coronary
+
+
+def conclude(workup: Workup) -> Assessment:
+    model = workup.models["icd-shock-death"]
+    three_years = model.evaluate(workup.values(model) | {"months": 36})
+    return workup.assessment("estimate", ask=workup.results[model.id].open, extras={"three_years": three_years})
+
+
+PATHWAY = Pathway(
+    id="icd-counseling",
+    title="ICD: what to expect",
+    subject="ICD counseling",
+    scope="standing",
+    models=("icd-shock-death",),
+    sources={
+        "ischemic_etiology": ischemic_etiology,
+        "atrial_fibrillation": diagnosed(concepts.AF | {"af_history"}),
+        "renal_insufficiency": diagnosed(group("ckd", "dialysis")),
+        "lvef_percent": measured("lvef", ECHO_HOLDS),
+        "creatinine_mg_dl": measured("creatinine", RESULTS_HOLD),
+        "sodium_mmol_l": measured("sodium", RESULTS_HOLD),
+    },
+    also_needs=(ORDERS,),
+    why_silent=why_silent,
+    conclude=conclude,
+)

@@ -1,0 +1,49 @@
+"""What a visit's chart says of supplemental oxygen."""
+
+from mappers.facts import Fact
+from pathways.case import Case, latest, of_kind
+from pathways.concepts import group
+
+OXYGEN = group("oxygen_therapy", "oxygen_device")
+ROOM_AIR = {"oxygen_flow": 0, "oxygen_fraction": 21}
+
+
+def _readings(case: Case) -> dict[Fact, bool]:
+    on: dict[Fact, bool] = {}
+    for reading in case.resulted:
+        said = reading.finding.concepts if reading.finding else frozenset()
+        if reading.measure in ROOM_AIR and reading.amount:
+            on[reading] = reading.amount.high > ROOM_AIR[reading.measure]
+        elif "room_air" in said or (reading.is_any(OXYGEN) and (reading.quoted == "false" or "negative" in said)):
+            on[reading] = False
+        elif said & OXYGEN or reading.is_any(OXYGEN) or reading.is_a("oxygen_delivery_method"):
+            on[reading] = True
+    return on
+
+
+def _therapy(case: Case) -> dict[Fact, bool]:
+    """Each oxygen therapy entry, and whether it still goes on."""
+    entries: dict[Fact, bool] = {
+        **{
+            p: p.status == "in-progress" or p.end > case.now or p.end == p.until
+            for p in of_kind(case.procedures, OXYGEN)
+        },
+        **{
+            dose: dose.in_progress or dose.end > case.now or dose.end == dose.until
+            for dose in of_kind(case.doses, OXYGEN)
+        },
+        **{order: order.status == "active" for order in of_kind(case.orders, OXYGEN) if order.status != "draft"},
+        **{drug: drug.status != "stopped" for drug in of_kind(case.drugs, OXYGEN)},
+    }
+    return {entry: goes_on for entry, goes_on in entries.items() if case.visit.holds(entry)}
+
+
+def oxygen_given(case: Case) -> list[Fact]:
+    """The entries that show oxygen at some time in this visit."""
+    return [*(reading for reading, on in _readings(case).items() if on), *_therapy(case)]
+
+
+def current_oxygen(case: Case) -> list[tuple[Fact, bool]]:
+    """The newest word on it. Therapy with no end goes on until a later reading shows room air."""
+    entries = _readings(case) | {entry: True for entry, goes_on in _therapy(case).items() if goes_on}
+    return [(entry, entries[entry]) for entry in latest(list(entries))]

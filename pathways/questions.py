@@ -1,0 +1,46 @@
+"""What we ask a clinician beyond the models' own inputs, and what reopens an answer."""
+
+from pathways.concepts import ACUTE_RADIOGRAPH, CARDIOVERSION, HEART_FAILURE, ISCHEMIC_ECG, group
+from riskmodels.inputs import boolean, number
+
+NO_OTHER_ILLNESS = boolean(
+    "no_other_illness",
+    "no other illness needs admission",
+    "You have considered this visit's other diagnoses and complaints, and none needs admission.",
+)
+WORKUP_REVIEWED = boolean(
+    "workup_reviewed",
+    "work-up reviewed",
+    "You have read every report of this visit, and no outstanding test or consult has to be awaited.",
+)
+ANTICOAGULATION_ADDRESSED = boolean(
+    "anticoagulation_addressed",
+    "anticoagulation addressed",
+    "An anticoagulant is taken or prescribed, or you have decided against one.",
+)
+QTC = number("qtc_ms", "QTc", "Corrected QT interval on this visit's latest ECG.", 200, 900, "ms")
+ECG_REASSURING = boolean(
+    "ecg_reassuring", "ECG reassuring", "The ECG shows no ischemia, pre-excitation, block or long QT."
+)
+FOLLOW_UP_ARRANGED = boolean("follow_up_arranged", "follow-up arranged", "Outpatient follow-up is arranged.")
+
+GATE_QUESTIONS = (NO_OTHER_ILLNESS, WORKUP_REVIEWED, ANTICOAGULATION_ADDRESSED, QTC, ECG_REASSURING, FOLLOW_UP_ARRANGED)
+CONFIRMATIONS = (ECG_REASSURING, NO_OTHER_ILLNESS, FOLLOW_UP_ARRANGED)
+FAVORABLE_AT_GATES = {question.name: True for question in GATE_QUESTIONS if question.kind == "boolean"}
+
+_ECG = ISCHEMIC_ECG | group("ecg", "qtc")
+_READ_FROM_ECG = (
+    "ecg_reassuring", "qtc_ms", "heart_ecg", "new_ischemic_ecg", "st_elevation", "st_depression", "st_deviation",
+    "new_q_waves", "t_wave_inversion",
+)  # fmt: skip
+# An answer speaks only of what was charted by then. A later entry of one of these kinds reopens it.
+REOPENED_BY: dict[str, frozenset[str]] = {
+    **dict.fromkeys(_READ_FROM_ECG, _ECG),
+    **dict.fromkeys(
+        ("troponin_ratio", "troponin_2h_ratio", "troponin_3h_ratio", "elevated_cardiac_markers"),
+        group("troponin_t", "troponin_i"),
+    ),
+    "chest_radiograph": group("chest_radiograph"),
+    "no_clinical_heart_failure": HEART_FAILURE | ACUTE_RADIOGRAPH | group("bnp", "nt_probnp", "chest_radiograph"),
+    "anticoagulation_addressed": CARDIOVERSION,
+}

@@ -1,22 +1,19 @@
 """One hook call as the rows that record it."""
 
-from __future__ import annotations
-
 import math
 import uuid
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from sqlalchemy import Connection
 
+from cards.extension import EXTENSION_KEY, describe
+from pathways.assessment import Assessment, Outcome
 from service.store import tables
 from service.store.backends import Backend
 from service.store.records import Call, digest, storable
-
-if TYPE_CHECKING:
-    from pathways.assessment import Assessment, Outcome
 
 RELEASE = version("cardiac-cds")
 Row = dict[str, Any]
@@ -36,7 +33,8 @@ def entry_for(call: Call, outcome: Outcome, cards: Sequence[Mapping[str, Any]]) 
     remarks = {
         "codes": outcome.unrecognized.codes,
         "units": outcome.unrecognized.units,
-        "unchecked": outcome.unchecked,
+        "unchecked": [f"{kind} {supply.name.lower().replace('_', ' ')}" for kind, supply in outcome.unchecked.items()],
+        "undecided": outcome.undecided,
         "silent": outcome.silent,
     }
     row = {
@@ -75,16 +73,18 @@ def insert_entries(connection: Connection, backend: Backend, entries: Sequence[E
 
 
 def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str, Row]) -> Row:
-    if not (findings := described.get(assessment.pathway)):
-        from cards.extension import describe
-
-        findings = describe(assessment)
-    models = {model.id: {"version": model.version, "provenance": model.provenance} for model in assessment.models}
+    models = {id: {"version": model.version, "provenance": model.provenance} for id, model in assessment.models.items()}
+    gates = {
+        gate.code: [{"text": finding.text, "source": finding.source} for finding in gate.findings]
+        for gate in assessment.gates
+    }
+    # A card holds the description already, and making it again would cost the request time.
+    findings = (described.get(assessment.pathway) or describe(assessment)) | {"gates": gates}
     return {
         "call_id": call_id,
         "pathway": assessment.pathway,
-        "band": str(assessment.band),
-        "discharge": bool(assessment.discharge),
+        "band": assessment.band,
+        "discharge": assessment.discharge,
         "models": _json(models),
         "findings": _json(findings),
     }
@@ -101,7 +101,7 @@ def _card_row(call_id: str, card: Mapping[str, Any]) -> Row:
 
 
 def _findings(card: Mapping[str, Any]) -> Row:
-    findings: Row = card.get("extension", {}).get("cardiac-cds", {})
+    findings: Row = card.get("extension", {}).get(EXTENSION_KEY, {})
     return findings
 
 

@@ -105,10 +105,14 @@ def _assessment_lines(assessment: Document) -> Iterator[str]:
             "Pathway": assessment["pathway"],
             "Band": assessment["band"],
             "Discharge": "suggested" if assessment["discharge"] else "not suggested",
-            "Blockers": ", ".join(findings.get("blockers", ())),
             "Unknown": ", ".join(findings.get("unknown", ())),
         }
     )
+    if passed := [code for code, found in findings["gates"].items() if not found]:
+        yield from _fields({"Gates passed": ", ".join(passed)})
+    for code, found in findings["gates"].items():
+        for finding in found:
+            yield f"Gate failed  {code}: {finding['text']}" + (f" ({finding['source']})" if finding["source"] else "")
     for name, model in assessment["models"].items():
         yield f"\nModel {name}, version {model['version']} ({model['provenance']})"
         for output, value in findings.get("scores", {}).get(name, {}).items():

@@ -1,15 +1,14 @@
 """The store as the rest of the service sees it."""
 
-from __future__ import annotations
-
 import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from pathways.assessment import Outcome
 from service.store.answers import Answers
 from service.store.audit import AuditTrail
 from service.store.database import Database, log, stored_format
@@ -22,9 +21,6 @@ from service.store.records import Call, Feedback
 from service.store.retention import purge_some
 from service.store.tokens import UsedTokens
 from service.store.vault import Vault
-
-if TYPE_CHECKING:
-    from pathways.assessment import Outcome
 
 WRITE_EVERY_SECONDS = 0.1
 RETRY_EVERY_SECONDS = 1.0

@@ -1,12 +1,14 @@
 """The store's own tests again on each real database, and what takes several processes."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from service.store.tables import FORMAT, FORMAT_TABLE
-from tests.service.store.builders import sql
+from tests.service.store.builders import record, said, sql, story
 from tests.service.store.fixtures import *  # noqa: F403
 from tests.service.store.test_audit import *  # noqa: F403
 from tests.service.store.test_format import *  # noqa: F403
@@ -38,3 +40,18 @@ def test_several_processes_start_at_once_on_an_empty_database(database_url, new_
         worker.stdin.close()
     assert [worker.wait() for worker in workers] == [0] * 5
     assert sql(new_store(), f"SELECT * FROM {FORMAT_TABLE}") == [(str(FORMAT),)]
+
+
+def test_a_backup_made_as_the_manual_says_holds_everything(store, new_store, database_url, postgresql, tmp_path):
+    card = record(store)
+    store.record_feedback([said(card)])
+    original, backup = story(store, card), tmp_path / "backup"
+    if database_url.startswith("sqlite"):
+        with closing(sqlite3.connect(store.database.backend.path)) as connection:
+            connection.execute(f"VACUUM INTO '{backup}'")
+        restored = f"sqlite:///{backup}"
+    else:
+        restored = postgresql.new_database()
+        subprocess.run([postgresql.programs / "pg_dump", "--format=custom", "--file", backup, database_url], check=True)
+        subprocess.run([postgresql.programs / "pg_restore", "--no-owner", "--dbname", restored, backup], check=True)
+    assert story(new_store(restored), card) == original

@@ -5,11 +5,13 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC
 from types import SimpleNamespace
 
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
+from pathways.assessment import Assessment, Finding, Gate, Outcome, Unrecognized
 from service.store.history import Selection, read_history
 from service.store.records import Call, Feedback
 from service.store.summary import summarize
@@ -36,17 +38,10 @@ def record(store, *, patient="p1", encounter="e1", band="low", blockers=(), unkn
     card["extension"] = {"cardiac-cds": findings}
     if discharge:
         card["suggestions"] = [{"uuid": str(uuid.uuid4()), "actions": [{"description": "Discharge home"}]}]
-    model = SimpleNamespace(id="afford", version="7", provenance="reconstructed")
-    assessment = SimpleNamespace(pathway="af-discharge", band=band, discharge=discharge, models=[model])
-    outcome = SimpleNamespace(
-        patient_id=patient,
-        encounter_id=encounter,
-        time=call.time,
-        assessments=[assessment] if band else [],
-        unchecked=[],
-        unrecognized=SimpleNamespace(codes=codes, units=units),
-        silent={},
-    )
+    models = {"afford": SimpleNamespace(version="7", provenance="reconstructed")}
+    gates = tuple(Gate(code, code, (Finding("Out of range", source="Observation/7"),)) for code in blockers)
+    assessments = (Assessment("af-discharge", band, models, {}, {}, gates=gates, discharge=discharge),) if band else ()
+    outcome = Outcome(patient, encounter, call.time, UTC, assessments, unrecognized=Unrecognized(codes, units))
     store.record(call, outcome, [card] if band else [])
     return card["uuid"]
 

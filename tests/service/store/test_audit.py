@@ -23,6 +23,7 @@ def test_a_call_is_recorded_with_all_that_explains_its_card(store):
     assert found["assessment"]["models"] == {"afford": {"version": "7", "provenance": "reconstructed"}}
     assert found["assessment"]["findings"]["inputs"]["hemoglobin_g_dl"]["source"] == "Observation/hb-1"
     assert found["assessment"]["findings"]["blockers"] == ["heart-rate"]
+    assert found["assessment"]["findings"]["gates"]["heart-rate"][0]["source"] == "Observation/7"
     assert found["card"]["summary"] == "AF: low"
 
 

@@ -5,6 +5,7 @@ import re
 import tomllib
 from datetime import UTC, datetime
 from importlib.resources import files
+from time import monotonic
 from typing import Any
 from uuid import uuid4
 
@@ -72,27 +73,27 @@ def hook_request(chart: Json) -> Json:
 
 def load(name: str, base_url: str, token: str | None = None) -> None:
     """Put a sample on a FHIR server. Its ids are fixed, so loading it again only brings it up to date."""
-    import requests
+    from service.ehr.addresses import BaseUrl
+    from service.ehr.transport import FetchError, send
 
-    base_url = base_url.rstrip("/")
+    try:
+        base = str(BaseUrl.parse(base_url))
+    except ValueError as error:
+        raise LoadError(f"cannot use that FHIR server's address: {error}") from error
     entries = []
     for entry in bundle(name)["entry"]:
         path = "{resourceType}/{id}".format_map(entry["resource"])
-        entries.append(entry | {"fullUrl": f"{base_url}/{path}", "request": {"method": "PUT", "url": path}})
+        entries.append(entry | {"fullUrl": f"{base}/{path}", "request": {"method": "PUT", "url": path}})
+    body = json.dumps({"resourceType": "Bundle", "type": "transaction", "entry": entries}).encode()
     headers = {"Content-Type": "application/fhir+json", "Accept": "application/fhir+json"}
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
     try:
-        reply = requests.post(
-            base_url,
-            json={"resourceType": "Bundle", "type": "transaction", "entry": entries},
-            headers=headers | ({"Authorization": f"Bearer {token}"} if token else {}),
-            auth=lambda request: request,  # without one, requests lets .netrc replace the token
-            timeout=LOAD_TIMEOUT_SECONDS,
-            allow_redirects=False,
-        )
-    except requests.RequestException as error:
-        raise LoadError(f"could not reach {base_url} ({type(error).__name__})") from error
-    if problem := _refusal(reply.status_code, reply.content):
-        raise LoadError(f"{base_url} did not store {name}: {problem}")
+        reply = send("POST", base, headers=headers, body=body, deadline=monotonic() + LOAD_TIMEOUT_SECONDS)
+    except FetchError as error:
+        raise LoadError(f"could not load {name} into {base}: {error}") from error
+    if problem := _refusal(reply.status, reply.body):
+        raise LoadError(f"{base} did not store {name}: {problem}")
 
 
 def _refusal(status: int, body: bytes) -> str | None:

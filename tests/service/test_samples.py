@@ -54,7 +54,7 @@ def test_command_lists_and_prints():
         (["../pyproject"], "choose from af-low-risk"),
         (["--request"], "NAME"),
         (["--cohort", "5"], "--out"),
-        (["--load", "not-a-url"], "could not reach not-a-url"),
+        (["--load", "not-a-url"], "FHIR server's address"),
     ],
 )
 def test_bad_arguments_name_the_cause(arguments, cause):

@@ -1,9 +1,9 @@
 """An assessment as one flat row, and the columns of a table of such rows."""
 
 from collections.abc import Mapping, Set
-from datetime import UTC, datetime
 from typing import Any
 
+from cards.extension import instant
 from riskmodels import MODELS
 
 Cell = str | float | bool | None
@@ -41,7 +41,7 @@ def build_row(
     row: Row = {
         "patient_id": patient_id,
         "encounter_id": encounter_id,
-        "at": datetime.fromtimestamp(at, UTC).isoformat().replace("+00:00", "Z"),
+        "at": instant(at),
         "pathway": described["pathway"],
         "band": described["band"],
         "discharge": discharge,

@@ -47,7 +47,7 @@ class Piece:
             elif file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
                 file.seek(0)
             if not self.ndjson:
-                yield [file.read()]
+                yield [file.read().replace(b"\n", b" ")]
                 return
             while (wanted := BLOCK_BYTES if self.gzipped else self.start + self.size - file.tell()) > 0:
                 block = file.read(min(wanted, BLOCK_BYTES))
@@ -106,8 +106,7 @@ def _recognize(path: Path) -> Piece | None:
         head = file.read(HEAD_BYTES) + file.readline(BLOCK_BYTES) + file.read(HEAD_BYTES)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and b"resourceType" in head.replace(b"\0", b""):
         raise ExportError(f"{path} is UTF-16; FHIR is UTF-8, so save it as that")
-    suffixes = {suffix.lower() for suffix in path.suffixes}
-    if b'"resourceType"' not in head and not suffixes & {".json", *LINES_SUFFIXES}:
+    if b'"resourceType"' not in head:
         return None
-    ndjson = bool(ADJACENT_OBJECTS.search(head) or suffixes & LINES_SUFFIXES)
+    ndjson = bool(ADJACENT_OBJECTS.search(head) or LINES_SUFFIXES.intersection(path.suffixes))
     return Piece(path, gzipped, ndjson, start=0, size=path.stat().st_size)

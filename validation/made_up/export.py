@@ -17,6 +17,7 @@ KINDS = (
     "Encounter",
     "Condition",
     "Observation",
+    "DiagnosticReport",
     "Procedure",
     "MedicationStatement",
     "QuestionnaireResponse",

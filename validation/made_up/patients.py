@@ -7,7 +7,7 @@ from random import Random
 
 from riskmodels import MODELS
 from riskmodels.inputs import Value, as_span
-from validation.made_up.chart import SNOMED, YEAR, Json, MadeUpChart, concept
+from validation.made_up.chart import LOINC, SNOMED, YEAR, Json, MadeUpChart, concept
 
 OUTCOME_SHIFT = -0.6
 """Outcomes are drawn from each model's risk, moved by this much in log-odds. Recalibration should find it."""
@@ -32,6 +32,7 @@ AF_KINDS = {
     "usually": ("Persistent atrial fibrillation", "440059007"),
     "always": ("Permanent atrial fibrillation", "440028005"),
 }
+RADIOGRAPHS = {"normal": "Normal", "chronic": "Cardiomegaly", "acute": "Pleural effusion"}
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,14 @@ def _af_visit(patient: _Patient) -> float:
     shadowing = patient.finding(0, 0.7, 0.7)
     truth["chest_radiograph"] = film = "normal" if shadowing < 0.6 else "chronic" if shadowing < 1.3 else "acute"
     if patient.chance(0.7):
-        chart.answers(110, "af-discharge", chest_radiograph=film)
+        chart.add(
+            "DiagnosticReport",
+            status="final",
+            code=concept(LOINC, "36643-5", text="Chest radiograph"),
+            effectiveDateTime=chart.time(50),
+            issued=chart.time(random.randint(65, 125)),
+            conclusionCode=[{"text": RADIOGRAPHS[film]}],
+        )
     return patient.risk("afford")
 
 

@@ -1,0 +1,75 @@
+import re
+import signal
+from math import inf
+from pathlib import Path
+
+import click
+
+from service.cli.options import config_option
+
+SECONDS = {"h": 3600, "m": 60, "min": 60}
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, text: str) -> float:
+    text = text.lower().replace(" ", "")
+    if text == "end":
+        return inf
+    part = r"(\d+(?:\.\d+)?)(h|min|m)"
+    if not re.fullmatch(f"(?:{part})+", text):
+        raise click.BadParameter(f"{text!r} is not a time such as 2h, 90m or end")
+    return sum(float(number) * SECONDS[unit] for number, unit in re.findall(part, text))
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .csv or .parquet file.")
+@click.option(
+    "--after",
+    metavar="TIME",
+    default="2h",
+    show_default=True,
+    callback=_seconds,
+    help="How far into each visit to score it: 2h, 90m or end.",
+)
+@click.option("--best-case", is_flag=True, help="Answer the clinician's open questions favorably.")
+@click.option("--workers", metavar="N", type=click.IntRange(min=1), help="Local processes.  [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster.")
+@config_option
+def command(
+    paths: tuple[Path, ...],
+    out: Path,
+    after: float,
+    best_case: bool,
+    workers: int | None,
+    scheduler: str | None,
+    config: Path | None,
+) -> None:
+    """Score the past visits in a FHIR bulk export or a folder of Bundles."""
+    from mappers.options import MapperOptions
+    from riskmodels.parameters import ParameterError
+    from service.assessor import load_assessor
+    from validation.cohort.run import score_export
+    from validation.cohort.scoring import Scoring
+    from validation.cohort.sources import ExportError
+    from validation.cohort.table import TableError
+    from validation.cohort.workers import WorkerError
+
+    assessor = load_assessor(config)
+    scoring = Scoring(
+        after=after,
+        best_case=best_case,
+        mapper_options=assessor.settings.options(MapperOptions),
+        pathway_options=assessor.options,
+        parameter_files=tuple(path.resolve() for path in assessor.settings.parameter_files),
+    )
+    # A job scheduler stops us with SIGTERM, which would otherwise leave charts in the spill folder.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        rows, summary = score_export(paths, out, scoring, workers=workers, scheduler=scheduler)
+    except (ExportError, ParameterError, TableError, WorkerError) as error:
+        raise click.ClickException(str(error)) from error
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    click.echo("\n".join([*summary.findings(), "", f"Wrote {rows:,} rows to {out}"]))
+    for warning in summary.warnings():
+        click.echo(warning, err=True)

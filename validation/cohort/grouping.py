@@ -1,0 +1,159 @@
+"""The first pass: find whose each resource is, decoding as little of it as we can, and spill it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from mappers import resources as fhir
+from mappers.decoding import BAD_JSON, MOST_NESTED_BUNDLES, RESOURCE_TYPES, Head
+from mappers.records import reference_id
+from validation.cohort.bundles import as_chart, take_apart
+from validation.cohort.sources import BLOCK_BYTES, Piece
+from validation.cohort.spill import Run, Spill
+
+MOST_FAULTS_LISTED = 100
+ABOUT_A_PATIENT = frozenset(fhir.VIEWS) - {"Patient", "Medication", "OperationOutcome"}
+PATIENT_REFERENCE = re.compile(rb'Patient\\?/([\w.-]+)["/\\]')
+DAMAGED = "damaged"
+
+
+class Link(fhir.View, frozen=True):
+    reference: str | None = None
+
+
+class Envelope(fhir.View, frozen=True):
+    resource_type: str
+    id: str | None = None
+    subject: Link | None = None
+    medication_reference: Link | None = None
+
+
+_envelope = msgspec.json.Decoder(Envelope).decode
+_head = msgspec.json.Decoder(Head).decode
+
+
+@dataclass
+class PieceReport:
+    lines: int = 0
+    bad: int = 0
+    faults: list[tuple[int, str]] = field(default_factory=list)
+    """The first few, each with its line's number within the piece."""
+
+
+def spill_pieces(spill: Spill, task: tuple[int, Sequence[Piece]]) -> tuple[Counter[str], list[PieceReport]]:
+    """Returns the resources by type, and a report on each piece."""
+    number, pieces = task
+    sorter = _Sorter(spill, number)
+    reports = []
+    for piece in pieces:
+        reports.append(sorter.begin_piece())
+        for lines in piece.blocks():
+            sorter.sort(lines)
+    sorter.flush()
+    return sorter.kinds, reports
+
+
+class _Sorter:
+    def __init__(self, spill: Spill, task: int) -> None:
+        self.kinds: Counter[str] = Counter()
+        self._spill = spill
+        self._task = task
+        self._flushes = 0
+        self._held_bytes = 0
+        self._report = PieceReport()
+        self._lines: defaultdict[tuple[str, str], list[bytes]] = defaultdict(list)  # by subject and type
+        self._drugs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self._charts: list[Run] = []
+        self._medications: dict[str, bytes] = {}
+
+    def begin_piece(self) -> PieceReport:
+        self._report = PieceReport()
+        return self._report
+
+    def sort(self, lines: list[bytes]) -> None:
+        for number, line in enumerate(lines, start=self._report.lines + 1):
+            self._sort_line(line, number)
+        self._report.lines += len(lines)
+        self._held_bytes += sum(map(len, lines))
+        if self._held_bytes > BLOCK_BYTES // 2:
+            self.flush()
+
+    def _sort_line(self, line: bytes, number: int, depth: int = 0) -> None:
+        try:
+            envelope = _envelope(line)
+        except BAD_JSON:
+            self._sort_undecodable(line, number)
+            return
+        kind, subject = envelope.resource_type, envelope.subject
+        if kind in ABOUT_A_PATIENT and subject and subject.reference:
+            key = (subject.reference, kind)
+            self._lines[key].append(line)
+            if envelope.medication_reference and envelope.medication_reference.reference:
+                self._drugs[key].add(envelope.medication_reference.reference)
+        elif kind == "Patient" and envelope.id:
+            self._lines[envelope.id, kind].append(line)
+        elif kind == "Medication" and envelope.id:
+            self.kinds[kind] += 1
+            self._medications[envelope.id] = line
+        elif kind == "Bundle" and depth < MOST_NESTED_BUNDLES:
+            self._sort_bundle(line, number, depth)
+        elif kind in ABOUT_A_PATIENT:
+            self._fault(line, number, f"this {kind} refers to no patient")
+        elif kind in ("Patient", "Medication"):
+            self._fault(line, number, f"this {kind} has no id")
+        elif kind == "OperationOutcome":
+            self._fault(b"", number, "an OperationOutcome, so the server may have left something out")
+        elif kind in RESOURCE_TYPES and kind != "Bundle":
+            self.kinds[kind] += 1
+        else:
+            self._fault(line, number, "not a FHIR resource that can be read")
+
+    def _sort_undecodable(self, line: bytes, number: int) -> None:
+        if not line.strip():
+            return
+        try:
+            kind = _head(line).resource_type
+        except msgspec.ValidationError:
+            self._fault(line, number, "not a FHIR resource")
+        except BAD_JSON:
+            self._fault(line, number, "not valid JSON in UTF-8")
+        else:
+            if kind in RESOURCE_TYPES and kind not in fhir.VIEWS:  # some have a list of subjects
+                self.kinds[kind] += 1
+            else:
+                self._fault(line, number, "its id or a reference is malformed")
+
+    def _sort_bundle(self, bundle: bytes, number: int, depth: int) -> None:
+        if chart := as_chart(bundle):
+            self.kinds["Bundle"] += 1
+            self._charts.append(chart)
+            return
+        try:
+            for line in take_apart(bundle):
+                self._sort_line(line, number, depth + 1)
+        except BAD_JSON:
+            self._fault(bundle, number, "not a Bundle that can be read")
+
+    def _fault(self, line: bytes, number: int, cause: str) -> None:
+        self._report.bad += 1
+        if len(self._report.faults) < MOST_FAULTS_LISTED:
+            self._report.faults.append((number, cause))
+        # As in the hook, an entry that cannot be read marks its patient's chart as incomplete.
+        for patient_id in set(PATIENT_REFERENCE.findall(line)):
+            self._lines[patient_id.decode(), DAMAGED].append(b"{}")
+
+    def flush(self) -> None:
+        runs = self._charts
+        for (subject, kind), lines in self._lines.items():
+            if kind != DAMAGED:
+                self.kinds[kind] += len(lines)
+            drugs = [reference_id(each) for each in self._drugs.get((subject, kind), ())]
+            runs.append(Run(reference_id(subject), kind, b"\n".join(lines), drugs))
+        self._spill.write((self._task, self._flushes), runs, self._medications)
+        self._flushes += 1
+        self._held_bytes = 0
+        for held in (self._lines, self._drugs, self._charts, self._medications):
+            held.clear()

@@ -1,0 +1,125 @@
+"""The second pass: each patient's acute visits, assessed as the hook would have at the time."""
+
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from math import ceil, floor, inf
+from pathlib import Path
+
+from cards.extension import describe
+from mappers import resources as fhir
+from mappers.chart import Chart
+from mappers.facts import HOUR, UNDATED, Encounter
+from mappers.options import MapperOptions
+from mappers.reader import read_chart
+from mappers.terminology import Terminology
+from pathways import assess
+from pathways.assessment import Moment, Outcome
+from pathways.options import PathwayOptions
+from pathways.visit import ACUTE_FOR, acute_visits, inpatient_since, was_admitted
+from riskmodels import MODELS, parameters
+from validation.cohort.rows import Row, build_row, cells
+from validation.cohort.spill import PatientResources, Spill
+from validation.cohort.summary import Tally
+
+JUST_BEFORE = 1.0
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to score, in a form that can travel to a worker."""
+
+    after: float = 2 * HOUR
+    """Seconds into each visit; infinite for its end."""
+    best_case: bool = False
+    mapper_options: MapperOptions = field(default_factory=MapperOptions)
+    pathway_options: PathwayOptions = field(default_factory=PathwayOptions)
+    parameter_files: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Models hold functions, which do not pickle, so each worker builds its own.
+        object.__setattr__(self, "pathway_options", replace(self.pathway_options, models={}))
+
+
+@lru_cache(maxsize=1)
+def _prepare(pickled: bytes) -> tuple[Terminology, PathwayOptions]:
+    """Once a worker. Every task brings a new copy of the options, so their bytes are the key."""
+    scoring = pickle.loads(pickled)
+    models = {**MODELS, **{model.id: model for model in map(parameters.load, scoring.parameter_files)}}
+    return Terminology(scoring.mapper_options), replace(scoring.pathway_options, models=models)
+
+
+def score_partition(scoring: Scoring, spill: Spill, partition: int) -> tuple[list[Row], Tally]:
+    return score_patients(scoring, spill.read(partition))
+
+
+def score_patients(scoring: Scoring, patients: list[PatientResources]) -> tuple[list[Row], Tally]:
+    terminology, options = _prepare(pickle.dumps(scoring))
+    rows: list[Row] = []
+    tally = Tally()
+    for patient in patients:
+        if (chart := _chart_with_visits(patient, terminology, tally)) is None:
+            continue
+        visits = {visit.id: visit for visit in acute_visits(chart)}
+        for visit in sorted(visits.values(), key=lambda visit: (visit.time, visit.id)):
+            if (time := scoring_time(chart, visit, scoring.after)) is None:
+                tally["gaps"]["Acute visits left out, since their period does not say when they were open"] += 1
+                continue
+            outcome = assess(chart, Moment(time, visit.id, best_case=scoring.best_case), options)
+            admitted = was_admitted(chart, visit)
+            tally.count_visit(outcome, admitted=admitted)
+            rows += _rows(chart, outcome, admitted=admitted, best_case=scoring.best_case)
+    return rows, tally
+
+
+def _chart_with_visits(patient: PatientResources, terminology: Terminology, tally: Tally) -> Chart | None:
+    """Most patients in an export have no acute visit, so their Encounters are read before anything else of theirs."""
+    records = patient.records("Patient", "Encounter", "Bundle")
+    identities = {(each.birth_date, each.gender) for each in records.of(fhir.Patient) if each.id == patient.patient_id}
+    if not identities:
+        tally["gaps"]["Patients left out, since the export refers to them but lacks their Patient resource"] += 1
+        return None
+    if len(identities) > 1:
+        tally["gaps"]["Patient ids left out, since each is given to people of differing birth date or sex"] += 1
+        return None
+    tally["funnel"]["patients"] += 1
+    chart = read_chart(records, terminology, patient.patient_id)
+    if not acute_visits(chart):
+        return None
+    if rest := sorted(patient.by_kind.keys() - {"Patient", "Encounter", "Bundle"}):
+        records.merge(patient.records(*rest))
+        chart = read_chart(records, terminology, patient.patient_id)
+    if chart.damage:
+        tally["gaps"]["Entries that could be read only in part, or not at all"] += len(chart.damage)
+    return chart
+
+
+def scoring_time(chart: Chart, visit: Encounter, after: float) -> float | None:
+    """`after` into the visit, or just before it ends or stops being acute. None if its period does not allow one."""
+    if visit.time == UNDATED or visit.until - visit.time > HOUR:
+        return None
+    admissions = (inpatient_since(chart, other) for other in chart.encounters)
+    end = min(visit.end, visit.time + ACUTE_FOR, *(time for time in admissions if time > visit.time))
+    if after == inf == visit.end:  # still going on when the export was made
+        after = chart.newest_time() - visit.time
+    time = floor(min(visit.time + after, end - JUST_BEFORE))  # whole seconds, as the row will state it
+    return max(time, ceil(visit.time)) if end > ceil(visit.time) else None
+
+
+def _rows(chart: Chart, outcome: Outcome, *, admitted: bool, best_case: bool) -> Iterator[Row]:
+    ages = chart.age(outcome.time)
+    age = ages and (ages[0] if ages[0] == ages[1] else {"low": ages[0], "high": ages[1]})
+    for assessment in outcome.assessments:
+        row = build_row(
+            describe(assessment),
+            patient_id=outcome.patient_id,
+            encounter_id=outcome.encounter_id,
+            at=outcome.time,
+            discharge=assessment.discharge,
+            versions={model.id: model.version for model in assessment.models.values()},
+            best_case=best_case,
+        )
+        # Not every model takes age and sex, but every validation is split by them.
+        known = {} if "age_years" in assessment.inputs else cells("age_years", age)
+        yield {"admitted": admitted, "sex": chart.sex, **known, **row}

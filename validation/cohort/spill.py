@@ -1,0 +1,118 @@
+"""Resources on disk, split by patient into partitions that each fit in memory."""
+
+import os
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+
+import msgspec
+
+from mappers import resources as fhir
+from mappers.decoding import decode_resource
+from mappers.records import Records, reference_id
+
+Place = tuple[int, int]
+"""Where in the export something was read. It restores the files' order, whichever process got there first."""
+
+LOCK_WAIT_SECONDS = 600
+
+
+class Run(msgspec.Struct, array_like=True, gc=False):
+    """Some of a patient's resources of one type, as NDJSON; or one Bundle that is wholly theirs."""
+
+    patient_id: str
+    kind: str
+    lines: bytes
+    medication_ids: list[str]
+
+
+@dataclass
+class PatientResources:
+    patient_id: str
+    by_kind: defaultdict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))
+
+    def records(self, *kinds: str) -> Records:
+        runs = (run for kind in kinds if kind != "Bundle" for run in self.by_kind.get(kind, ()))
+        records = Records.from_resources(line for run in runs for line in run.split(b"\n"))
+        for bundle in map(Records.from_bundle, self.by_kind.get("Bundle", ()) if "Bundle" in kinds else ()):
+            records.merge(bundle)
+            for kind in fhir.VIEWS:
+                records.mark(kind, bundle.supply(kind))
+        return records
+
+
+def _rank(patient_id: str) -> int:
+    return zlib.crc32(patient_id.encode())
+
+
+@dataclass(frozen=True)
+class Spill:
+    """Any number of processes may write at once. Patients come back in one order, however many partitions there are."""
+
+    folder: Path
+    partitions: int
+
+    def prepare(self) -> None:
+        for partition in range(self.partitions):
+            (self.folder / str(partition)).mkdir()
+        with closing(self._medications()) as database:
+            database.execute("CREATE TABLE medication (id, task, block, json, PRIMARY KEY (id, task, block))")
+
+    def write(self, place: Place, runs: Iterable[Run], medications: dict[str, bytes]) -> None:
+        shares: defaultdict[int, list[Run]] = defaultdict(list)
+        for run in runs:
+            shares[_rank(run.patient_id) * self.partitions >> 32].append(run)
+        for partition, share in shares.items():
+            frame = msgspec.msgpack.encode((place, share))
+            with (self.folder / str(partition) / str(os.getpid())).open("ab") as file:
+                file.writelines((len(frame).to_bytes(8), frame))
+        if medications:
+            with closing(self._medications()) as database, database:
+                rows = ((key, *place, json) for key, json in medications.items())
+                database.executemany("INSERT INTO medication VALUES (?, ?, ?, ?)", rows)
+
+    def read(self, partition: int) -> list[PatientResources]:
+        """The partition's patients, each with the Medications that their resources refer to."""
+        patients: dict[str, PatientResources] = {}
+        wanted: defaultdict[str, set[str]] = defaultdict(set)
+        for _, runs in sorted(self._frames(partition), key=lambda frame: frame[0]):
+            for run in runs:
+                if run.patient_id not in patients:
+                    patients[run.patient_id] = PatientResources(run.patient_id)
+                patients[run.patient_id].by_kind[run.kind].append(run.lines)
+                if run.medication_ids:
+                    wanted[run.patient_id].update(run.medication_ids)
+        with closing(self._medications()) as database:
+            find = cache(partial(_with_ingredients, database))
+            for patient_id, keys in wanted.items():
+                found = dict.fromkeys(json for key in sorted(keys) for json in find(key))
+                patients[patient_id].by_kind["Medication"] = list(found)
+        return [patients[key] for key in sorted(patients, key=lambda key: (_rank(key), key))]
+
+    def _frames(self, partition: int) -> Iterator[tuple[Place, list[Run]]]:
+        for path in (self.folder / str(partition)).iterdir():
+            with path.open("rb") as file:
+                while size := int.from_bytes(file.read(8)):
+                    yield msgspec.msgpack.decode(file.read(size), type=tuple[Place, list[Run]])
+
+    def _medications(self) -> sqlite3.Connection:
+        database = sqlite3.connect(self.folder / "medications.db", timeout=LOCK_WAIT_SECONDS)
+        database.execute("PRAGMA synchronous = OFF")
+        return database
+
+
+def _with_ingredients(database: sqlite3.Connection, medication_id: str) -> list[bytes]:
+    found: list[bytes] = []
+    ids = [medication_id]
+    for key in ids:
+        for (json,) in database.execute("SELECT json FROM medication WHERE id = ? ORDER BY task, block", (key,)):
+            found.append(json)
+            if isinstance(medication := decode_resource(json), fhir.Medication):
+                parts = (item.item_reference.reference for item in medication.ingredient if item.item_reference)
+                ids += [part for part in map(reference_id, parts) if part not in ids]
+    return found

@@ -1,0 +1,36 @@
+"""The Flask app."""
+
+from flask import Flask
+
+from service import access, cors, errors, monitoring, questionnaires
+from service.assessor import Assessor
+from service.hooks import routes
+from service.metrics import Metrics
+from service.payloads import MAX_BYTES
+from service.runtime import Runtime
+from service.settings import Settings, SettingsError
+from service.store.errors import StoreRefused
+from service.store.store import Store
+
+
+def create_app(settings: Settings, *, anonymous: bool = False) -> Flask:
+    """Starts no thread and opens no connection, so the app can be forked.
+
+    `anonymous` lets other machines call without a token. It is for made-up patients only.
+    """
+    metrics = Metrics()
+    try:
+        store = Store(settings.store_options, on_fault=lambda kind: metrics.store_faults.labels(kind).inc())
+    except StoreRefused as error:
+        raise SettingsError(f"setting DATABASE_URL: {error}") from None
+
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BYTES
+    Runtime(settings, Assessor(settings), store, metrics).attach(app)
+    errors.install(app)
+    monitoring.install(app)  # Before access, so that a refusal is timed and logged too.
+    cors.install(app, settings.cors_origins)
+    access.install(app, settings, store, anonymous=anonymous)
+    app.register_blueprint(routes.blueprint())
+    app.register_blueprint(questionnaires.blueprint)
+    return app

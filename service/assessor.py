@@ -1,0 +1,54 @@
+"""A site's settings, made ready to assess charts. The hooks and every command build one, so they all agree."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+from cards import CardOptions, render
+from mappers.options import MapperOptions
+from mappers.queries import Query, queries_for
+from mappers.reader import read_chart
+from mappers.records import Records
+from mappers.terminology import Terminology
+from pathways import assess, needs
+from pathways.assessment import Moment, Occasion, Outcome
+from pathways.options import PathwayOptions
+from riskmodels import MODELS, parameters
+from riskmodels.model import Model
+from service.settings import Settings, SettingsError, load_settings
+
+
+class Assessor:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            self.terminology = Terminology(settings.options(MapperOptions))
+            self.options = settings.options(PathwayOptions, models={**MODELS, **_site_models(settings)})
+        except ValueError as error:
+            raise SettingsError(str(error)) from None
+        self.card_options = settings.options(CardOptions, say_as_of=settings.clock == "latest")
+        self._queries = {
+            occasion: queries_for(needs(self.options, occasion), self.terminology) for occasion in get_args(Occasion)
+        }
+
+    def queries(self, occasion: Occasion = "view") -> tuple[Query, ...]:
+        return self._queries[occasion]
+
+    def assess(self, records: Records, patient_id: str | None, moment: Moment) -> Outcome:
+        """Raises ChartError if the records hold no such patient."""
+        return assess(read_chart(records, self.terminology, patient_id), moment, self.options)
+
+    def cards(self, outcome: Outcome) -> list[dict[str, Any]]:
+        return render(outcome, self.card_options)
+
+
+def load_assessor(config: Path | None) -> Assessor:
+    return Assessor(load_settings(config))
+
+
+def _site_models(settings: Settings) -> dict[str, Model]:
+    models: dict[str, Model] = {}
+    for model in map(parameters.load, settings.parameter_files):
+        if model.id in models:
+            raise ValueError(f"PARAMETER_FILES holds two files for the model {model.id}")
+        models[model.id] = model
+    return models

@@ -1,0 +1,74 @@
+"""`cardiac-cds assess`."""
+
+import json
+import time
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from service.cli.options import config_option
+
+
+@click.command("assess")
+@click.argument("file", required=False)
+@click.option("--fhir", metavar="URL", help="Read from this FHIR server, with the token in CARDIAC_CDS_FHIR_TOKEN.")
+@click.option("--patient", metavar="ID", help="The patient on the server, or one of several in a Bundle.")
+@click.option(
+    "--at",
+    metavar="TIME",
+    help="An ISO instant, 'now', or 'latest': the chart's newest entry.  [default: latest, or now with --fhir]",
+)
+@click.option("--encounter", metavar="ID", help="The visit, where several are open.")
+@click.option("--explain", is_flag=True, help="When no pathway applies, give a card that says why not.")
+@click.option("--json", "as_json", is_flag=True, help="Print what the hook would return.")
+@config_option
+def command(
+    file: str | None,
+    fhir: str | None,
+    patient: str | None,
+    at: str | None,
+    encounter: str | None,
+    explain: bool,
+    as_json: bool,
+    config: Path | None,
+) -> None:
+    """Show the cards for one patient.
+
+    FILE is a FHIR Bundle or a saved hook request, plain or gzipped, of 32 MiB at most; - is standard input.
+    """
+    if (file is None) == (fhir is None):
+        raise click.UsageError("give either a FILE, or --fhir URL with --patient ID")
+    if fhir is not None and patient is None:
+        raise click.UsageError("--fhir needs --patient ID")
+    at = at or ("now" if file is None else "latest")
+    moment = _parse_time(at)
+
+    from cards import render
+    from service.assessor import load_assessor
+    from service.cli import sources, terminal
+
+    assessor = load_assessor(config)
+    if file is not None:
+        answer = sources.assess_file(assessor, file, patient, encounter, moment)
+    else:
+        answer = sources.assess_on_server(assessor, fhir or "", patient or "", encounter, moment)
+    options = replace(assessor.card_options, say_as_of=at.lower() != "now")
+    cards = render(answer.outcome, replace(options, explain=True) if explain else options)
+    click.echo(json.dumps({"cards": cards}, indent=2) if as_json else terminal.report(answer, cards))
+
+
+def _parse_time(text: str) -> float | None:
+    if text.lower() in ("now", "latest"):
+        return time.time() if text.lower() == "now" else None
+    try:
+        instant = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        instant = None
+    # Without a zone it could be hours off, and the gates count in minutes.
+    if instant is None or instant.tzinfo is None or not 1900 <= instant.year < 9000:
+        raise click.UsageError(
+            f"--at {text!r} is not now, latest, or an ISO instant with its zone, such as 2026-03-02T10:40:00-05:00"
+        )
+    return instant.timestamp()

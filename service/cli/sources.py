@@ -1,0 +1,111 @@
+"""Where `assess` gets its chart: a Bundle file, a saved hook request, or a FHIR server."""
+
+import json
+import os
+
+import click
+import msgspec
+from msgspec.structs import replace
+
+from mappers.records import ChartError, Records
+from pathways.assessment import Moment
+from service.assessor import Assessor
+from service.ehr.addresses import BaseUrl, is_id
+from service.ehr.client import FhirClient, is_token
+from service.ehr.gather import gather
+from service.hooks.answer import Answer, NoPatient, answer
+from service.hooks.catalog import SERVICES
+from service.hooks.messages import MessageError, decode_request
+from service.payloads import MAX_BYTES, PayloadError, unpack
+from service.settings import TOKEN_VARIABLE
+
+
+class _Top(msgspec.Struct):
+    hook: msgspec.Raw = msgspec.Raw()
+
+
+def assess_file(
+    assessor: Assessor, path: str, patient_id: str | None, encounter_id: str | None, time: float | None
+) -> Answer:
+    name = "standard input" if path == "-" else click.format_filename(path)
+    try:
+        data = _read(path)
+        if _is_hook_request(data):
+            return _replay(assessor, data, patient_id, encounter_id, time)
+        records = Records.from_bundle(data)
+        _check_encounter(records, encounter_id)
+        return Answer(assessor.assess(records, patient_id, Moment(time, encounter_id)), [])
+    except OSError as error:
+        raise click.ClickException(f"cannot read {name}: {error.strerror}") from None
+    except (PayloadError, MessageError) as error:
+        raise click.ClickException(f"{name} {error}") from None
+    except (ChartError, NoPatient) as error:
+        raise click.ClickException(f"{name}: {error}") from None
+
+
+def assess_on_server(
+    assessor: Assessor, url: str, patient_id: str, encounter_id: str | None, time: float | None
+) -> Answer:
+    """The server need not be among FHIR_SERVERS: whoever runs the command has named it."""
+    try:
+        base = BaseUrl.parse(url)
+    except ValueError as error:
+        raise click.ClickException(f"--fhir: {error}") from None
+    for option, value in (("--patient", patient_id), ("--encounter", encounter_id)):
+        if value is not None and not is_id(value):
+            raise click.ClickException(f"{option} must be a bare FHIR id")
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if token and not is_token(token):
+        raise click.ClickException(f"{TOKEN_VARIABLE} must hold the token alone, without the word Bearer")
+
+    client = FhirClient(base, token, assessor.settings.fetch_seconds)
+    gathered = gather(assessor.queries(), patient_id, client=client, now=time, encounter_id=encounter_id)
+    for gap in gathered.gaps:
+        if gap.kind == "Patient":
+            hint = f"; is there a valid token in {TOKEN_VARIABLE}?" if gap.reason in ("HTTP 401", "HTTP 403") else ""
+            raise click.ClickException(f"cannot read Patient/{patient_id} from {base}: {gap.reason}{hint}")
+    if not any(gap.kind == "Encounter" for gap in gathered.gaps):
+        _check_encounter(gathered.records, encounter_id)
+    return Answer(assessor.assess(gathered.records, patient_id, Moment(time, encounter_id)), gathered.gaps)
+
+
+def _read(path: str) -> bytes:
+    with click.open_file(path, "rb") as file:
+        data = unpack(file.read(MAX_BYTES + 1))
+    if not data.strip():
+        raise PayloadError("is empty, and should hold a FHIR Bundle or a hook request")
+    # Windows PowerShell's ">" writes UTF-16.
+    encoding = json.detect_encoding(data)
+    try:
+        return data if encoding == "utf-8" else data.decode(encoding).encode()
+    except UnicodeError:
+        raise PayloadError("is not JSON text, and should hold a FHIR Bundle or a hook request") from None
+
+
+def _is_hook_request(data: bytes) -> bool:
+    try:
+        return b'"hook"' in data and bool(msgspec.json.decode(data, type=_Top).hook)
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        return False  # Reading it as a Bundle will name the fault.
+
+
+def _replay(
+    assessor: Assessor, data: bytes, patient_id: str | None, encounter_id: str | None, time: float | None
+) -> Answer:
+    request = decode_request(data)
+    service = next((service for service in SERVICES if service.hook == request.hook), None)
+    if service is None:
+        raise MessageError(f"is for a hook other than {', '.join(service.hook for service in SERVICES)}")
+    if patient_id not in (None, request.context.patient_id):
+        raise MessageError("is a hook request for a patient other than --patient")
+    if encounter_id is not None:
+        if not is_id(encounter_id):
+            raise click.ClickException("--encounter must be a bare FHIR id")
+        request = replace(request, context=replace(request.context, encounter_id=encounter_id))
+    return answer(request, service, assessor, assessor.settings.servers_for(""), time)
+
+
+def _check_encounter(records: Records, encounter_id: str | None) -> None:
+    """A mistyped id would otherwise give the cards of another visit."""
+    if encounter_id is not None and not records.has_encounter(encounter_id):
+        raise click.ClickException(f"--encounter: the patient's chart holds no Encounter {encounter_id!r}")

@@ -1,0 +1,81 @@
+"""What a caller's prefetch settles for each of our queries, before anything is fetched."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from mappers.queries import Query
+from mappers.records import Page, Records, Supply
+from service.ehr.reads import FEWER_THAN_TOTAL, SOMETHING_ELSE, holds_only_others
+
+_NULL = msgspec.Raw(b"null")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Where a query stands if no more can be had. `settled` means that there is no need to try."""
+
+    supply: Supply
+    reason: str = ""
+    settled: bool = False
+    has_data: bool = False
+    first_page: Page | None = None  # set if paging can go on from here
+
+
+def read_prefetch(
+    prefetch: Mapping[str, msgspec.Raw], queries: Sequence[Query], patient_id: str, records: Records
+) -> dict[Query, Standing]:
+    """Add every value to `records`, whatever its key."""
+    pages = {key: records.add(value) for key, value in prefetch.items()}
+    # A caller's own key may share a name with one of ours, and hold something else.
+    ours = {
+        query: pages.pop(query.key)
+        for query in queries
+        if query.key in pages and not holds_only_others(pages[query.key], query.kind)
+    }
+    theirs = list(pages.values())
+    standings = {}
+    for query in queries:
+        page = ours.get(query)
+        if query.kind == "Patient":
+            standings[query] = _of_patient(page, records.has_patient(patient_id))
+        elif page is None:
+            standings[query] = _under_their_keys(query, theirs)
+        else:
+            standings[query] = _under_our_key(query, page, prefetch[query.key] == _NULL)
+    return standings
+
+
+def _of_patient(page: Page | None, found: bool) -> Standing:
+    if found:
+        return Standing(Supply.RECEIVED, settled=True)
+    return Standing(Supply.FAILED, (page.problem or "it does not hold this patient") if page else "not sent")
+
+
+def _under_our_key(query: Query, page: Page, is_null: bool) -> Standing:
+    has_data = query.kind in page.kinds or page.next_url is not None
+    if not (is_null or has_data or page.is_bundle):
+        return Standing(Supply.FAILED, page.problem or SOMETHING_ELSE)
+    if reason := _shortfall(page):
+        resumable = page.next_url and not page.problem
+        return Standing(Supply.FAILED, reason, has_data=has_data, first_page=page if resumable else None)
+    return Standing(Supply.RECEIVED, settled=True)
+
+
+def _under_their_keys(query: Query, pages: Sequence[Page]) -> Standing:
+    if holding := [page for page in pages if query.kind in page.kinds]:
+        reason = next(filter(None, map(_shortfall, holding)), "")
+        return Standing(Supply.FAILED if reason else Supply.RECEIVED, reason, has_data=True)
+    # A failed query does not say what it asked for, so it may have been this.
+    if any(page.problem and not page.kinds for page in pages):
+        return Standing(Supply.FAILED, "not sent, and a query under another key failed")
+    return Standing(Supply.NOT_SUPPLIED, "not sent")
+
+
+def _shortfall(page: Page) -> str | None:
+    if page.problem:
+        return page.problem
+    if page.next_url:
+        return "only its first page was sent"
+    return FEWER_THAN_TOTAL if page.count < (page.total or 0) else None

@@ -1,0 +1,69 @@
+"""From a hook request to an outcome. The HTTP route and `assess` both come through here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from pathways.assessment import Moment, Outcome
+from service.assessor import Assessor
+from service.ehr.addresses import BaseUrl
+from service.ehr.client import FhirClient
+from service.ehr.gather import Gap, gather
+from service.hooks.catalog import Service
+from service.hooks.messages import HookRequest
+
+
+class NoPatient(Exception):
+    def __init__(self, text: str, gaps: list[Gap]) -> None:
+        super().__init__(text)
+        self.gaps = gaps
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    outcome: Outcome
+    gaps: list[Gap]
+
+
+def server_of(request: HookRequest) -> BaseUrl | None:
+    try:
+        return BaseUrl.parse(request.fhir_server) if request.fhir_server else None
+    except ValueError:
+        return None
+
+
+def answer(
+    request: HookRequest, service: Service, assessor: Assessor, allowed: Collection[BaseUrl], time: float | None
+) -> Answer:
+    """`time` None speaks as of the chart's newest entry."""
+    context, server, client = request.context, server_of(request), None
+    if server is not None and server in allowed:
+        token = request.fhir_authorization.access_token if request.fhir_authorization else None
+        client = FhirClient(server, token, assessor.settings.fetch_seconds)
+    encounter_id = context.encounter_id or None
+    gathered = gather(
+        assessor.queries(service.occasion),
+        context.patient_id,
+        prefetch={str(key): value for key, value in (request.prefetch or {}).items()},
+        draft_orders=context.draft_orders if service.occasion == "orders" else None,
+        client=client,
+        now=time,
+        encounter_id=encounter_id,
+    )
+    if not gathered.records.has_patient(context.patient_id):
+        raise NoPatient(_why_no_patient(request, client, gathered.gaps), gathered.gaps)
+    moment = Moment(time, encounter_id, service.occasion, context.user_is_clinician)
+    return Answer(assessor.assess(gathered.records, context.patient_id, moment), gathered.gaps)
+
+
+def _why_no_patient(request: HookRequest, client: FhirClient | None, gaps: list[Gap]) -> str:
+    if client:
+        server = "could not be read from the FHIR server"
+    elif request.fhir_server:
+        server = "fhirServer is not among the FHIR_SERVERS that the service may call for this client"
+    else:
+        server = "no fhirServer was given"
+    keys_by_reason: dict[str, list[str]] = {}
+    for gap in gaps:
+        keys_by_reason.setdefault(gap.reason, []).append(gap.key)
+    missing = "; ".join(f"{', '.join(keys)} ({reason})" for reason, keys in keys_by_reason.items())
+    return f"The Patient that context.patientId names is not in the prefetch, and {server}. Missing keys: {missing}."

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from math import isclose
 
-from cards.text import ago, escape, sentence, some_of
+from cards.text import ago, escape, sentence
 from mappers.facts import DAY, UNDATED
 from mappers.records import Supply
 from pathways import PATHWAYS
 from pathways.assessment import Assessment, Evidence, Outcome
 from pathways.gates.completeness import KIND_NAMES
+from pathways.phrases import some_of
 from riskmodels.inputs import Input, Span, Value, as_span
 from riskmodels.model import Model
 
@@ -72,7 +73,7 @@ def not_checked(outcome: Outcome, already_said: str = "") -> str:
     if "MedicationRequest" not in unchecked and unchecked.get("MedicationStatement") is Supply.NOT_SUPPLIED:
         del unchecked["MedicationStatement"]
     names = [name for kind, name in KIND_NAMES.items() if kind in unchecked and name not in already_said]
-    return some_of(names, len(names)) if names else ""
+    return some_of(names) if names else ""
 
 
 def value_text(item: Input, value: Value) -> str:
@@ -104,8 +105,10 @@ def _stated(item: Input, evidence: Evidence) -> str:
         aside = evidence.note or (quoted if evidence.source.startswith("Medication") else "")
     elif item.kind == "category":
         text, aside = f"{item.label}: {value_text(item, value)}", evidence.note
-    elif quoted and (item.unit.startswith("×") or (quoted.startswith(">") and evidence.origin == "charted")):
-        text, aside = f"{item.label} {quoted}", evidence.note
+    elif item.unit.startswith("×") and evidence.note:  # the level says more than its ratio
+        text, aside = f"{item.label} {evidence.note}", ""
+    elif quoted.startswith(">") and evidence.origin == "charted":
+        text, aside = f"{item.label} {quoted[:20]}", ""
     else:
         text = f"{item.label} {value_text(item, value)}"
         aside = evidence.note or (quoted if item.kind == "number" and _was_converted(evidence) else "")
@@ -138,8 +141,9 @@ def inputs(assessment: Assessment, outcome: Outcome, models: Iterable[Model]) ->
     ):
         evidence = assessment.inputs[name]
         text = items[name].label if evidence.origin == "absent" else _stated(items[name], evidence)
-        if heading[0] == 0 and evidence.time != UNDATED and outcome.time - evidence.time > 2 * DAY:
-            text += f", {ago(outcome.time - evidence.time)}"
+        if evidence.source.startswith(("Condition", "Procedure")) and UNDATED < evidence.time < outcome.time - 2 * DAY:
+            # A diagnosis is often dated by the visit that coded it, and not by when it began.
+            text += f" ({'noted ' * evidence.source.startswith('Condition')}{ago(outcome.time - evidence.time)})"
         groups.setdefault(heading[2], []).append(escape(text))
     return bullets("Inputs", (f"{heading}: {'; '.join(texts)}" for heading, texts in groups.items()))
 
@@ -152,7 +156,7 @@ def provenance(*models: Model, more: Iterable[str] = ()) -> str:
     notes: dict[str, list[str]] = {}
     for model in models:
         notes.setdefault(model.provenance_note, []).append(model.title)
-    said = [f"{some_of(titles, len(titles))}. {note}" for note, titles in notes.items()]
+    said = [f"{some_of(titles)}. {note}" for note, titles in notes.items()]
     return f"_{' '.join(escape(text) for text in (*said, *more))}_"
 
 

@@ -8,7 +8,7 @@ from mappers.facts import DAY, HOUR, MINUTE, YEAR
 from riskmodels.inputs import as_span
 
 LONGEST_SUMMARY = 139
-LONGEST_LINE = 240
+LONGEST_LINE = 400
 MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#!$]")
 # GitHub's Markdown makes links of bare addresses, whatever is escaped. A word joiner stops that, unseen.
 ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
@@ -41,15 +41,6 @@ def summary(lead: str, *endings: str) -> str:
 def sentence(text: str) -> str:
     """With a capital, unless its first word has its own case, as "pH" has."""
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
-
-
-def some_of(names: Sequence[str], most: int) -> str:
-    """
-    >>> some_of(["a", "b"], 2), some_of(["a", "b", "c"], 2)
-    ('a and b', 'a, b and 1 more')
-    """
-    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
 
 
 def _percent(risk: float, decimals: int, thresholds: Sequence[float]) -> str:

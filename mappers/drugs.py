@@ -7,11 +7,11 @@ from mappers import resources as fhir
 from mappers.context import Context, codes_in, label_of, start_of
 from mappers.facts import Dose, Drug, Meaning
 
-STATUSES: dict[str, Literal["taken", "stopped"]] = {
+STATUSES: dict[str, Literal["taken", "stopped", "completed"]] = {
     "": "taken",
     "active": "taken",
     "stopped": "stopped",
-    "completed": "stopped",
+    "completed": "completed",
 }
 NOT_ORDERED = frozenset({"proposal", "option"})
 

@@ -93,7 +93,7 @@ class Encounter(Fact, frozen=True, kw_only=True):
 
 
 class Drug(Fact, frozen=True, kw_only=True):
-    status: Literal["taken", "unknown", "stopped"]
+    status: Literal["taken", "unknown", "stopped", "completed"]
     ordered: bool  # a prescription, as against a report of what the patient takes
     for_home: bool = False
     identified: bool = True

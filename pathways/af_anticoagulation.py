@@ -7,10 +7,10 @@ from pathways import concepts
 from pathways.assessment import Assessment, Evidence, Finding
 from pathways.case import Case, latest, of_kind
 from pathways.concepts import group
-from pathways.gates.limits import stated
 from pathways.history import SHARED_SOURCES
 from pathways.medicines import ordered_in_visit, perhaps_taken, taken_at_home
 from pathways.pathway import Pathway, Workup
+from pathways.phrases import stated
 from pathways.questions import ANTICOAGULATION_ADDRESSED
 from pathways.sources import (
     CONDITIONS,

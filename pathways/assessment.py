@@ -44,6 +44,7 @@ class Finding:
     serious: bool = False
     source: str = ""
     settled_by: tuple[str, ...] = ()  # the questions whose answers can clear it
+    urgent: bool = False  # it calls for treatment now, so it leads even among serious ones
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,9 @@ class Assessment:
     @property
     def findings(self) -> list[Finding]:
         """The serious ones first."""
-        return sorted((finding for gate in self.gates for finding in gate.findings), key=lambda f: not f.serious)
+        return sorted(
+            (finding for gate in self.gates for finding in gate.findings), key=lambda f: (not f.urgent, not f.serious)
+        )
 
 
 @dataclass(frozen=True)

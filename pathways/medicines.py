@@ -1,5 +1,7 @@
 """Which drugs the patient takes at home, and which were ordered in this visit."""
 
+from math import inf
+
 from mappers.facts import UNDATED, YEAR, Drug
 from pathways.case import Case, of_kind
 
@@ -9,6 +11,8 @@ def is_taken_at_home(case: Case, drug: Drug) -> bool | None:
     listed_now = case.visit.holds(drug) or (drug.charted >= case.visit.start and drug.charted != drug.until)
     if drug.status == "stopped" or (drug.ordered and listed_now):
         return False
+    if drug.status == "completed":  # perhaps only since, if the chart was exported later
+        return None if case.now < drug.end < inf else False
     if drug.end < min(case.now, case.visit.start):
         # An expired prescription says less than a course that has ended.
         return None if drug.ordered and drug.end >= case.now - YEAR else False

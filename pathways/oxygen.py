@@ -33,7 +33,7 @@ def _therapy(case: Case) -> dict[Fact, bool]:
             for dose in of_kind(case.doses, OXYGEN)
         },
         **{order: order.status == "active" for order in of_kind(case.orders, OXYGEN) if order.status != "draft"},
-        **{drug: drug.status != "stopped" for drug in of_kind(case.drugs, OXYGEN)},
+        **{drug: drug.status in ("taken", "unknown") for drug in of_kind(case.drugs, OXYGEN)},
     }
     return {entry: goes_on for entry, goes_on in entries.items() if case.visit.holds(entry)}
 

@@ -8,6 +8,7 @@ from mappers.facts import HOUR, MINUTE, Amount, Reading
 from mappers.units import spelling
 from pathways.assessment import Evidence
 from pathways.case import Case, first
+from pathways.phrases import amount_of
 from pathways.sources import Source, as_value, shown_by, spanning
 
 ONE_HOUR = (50 * MINUTE, 90 * MINUTE)
@@ -51,7 +52,9 @@ def ratio(window: Window) -> Source:
             return None
         worst = max(ratios, key=lambda reading: (ratios[reading].high, reading.time))
         evidence = shown_by([worst], as_value([ratios[r] for r in ratios if r.time == worst.time]), "derived")
-        return evidence and replace(evidence, quoted=worst.quoted, note=f"limit {limit_of(case, worst):g} ng/L")
+        return evidence and replace(
+            evidence, quoted=worst.quoted, note=f"{amount_of(worst)}, limit {limit_of(case, worst):g}"
+        )
 
     return Source(read)
 

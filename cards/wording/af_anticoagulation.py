@@ -2,8 +2,9 @@
 
 from cards import detail
 from cards.detail import Wording
-from cards.text import percent, points, sentence, some_of, summary
+from cards.text import percent, points, sentence, summary
 from pathways.assessment import Assessment, Outcome
+from pathways.phrases import some_of
 from riskmodels.inputs import as_span
 
 HIGH_BLEEDING_RISK = 3

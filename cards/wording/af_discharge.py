@@ -2,9 +2,10 @@
 
 from cards import detail
 from cards.detail import Wording
-from cards.text import percent, some_of, summary
+from cards.text import percent, sentence, summary
 from cards.wording import gated
 from pathways.assessment import Assessment, Outcome
+from pathways.phrases import some_of
 from riskmodels.inputs import as_span
 
 # A wider range tells a reader nothing.
@@ -39,7 +40,7 @@ def _summary(assessment: Assessment) -> str:
     risk = _stated_risk(assessment)
     blocker = gated.first_blocker(assessment) if assessment.blockers else ""
     if assessment.band == "raised":
-        return summary(f"AF: {risk} risk of a 30-day adverse event", f". Also: {blocker}" if blocker else "")
+        return summary(f"AF: {risk} risk of a 30-day adverse event", f". {sentence(blocker)}" if blocker else "")
     if assessment.band == "low" and blocker:
         return summary(f"AF: not ready for discharge: {blocker}", f". 30-day risk {risk}")
     if assessment.band == "low":
@@ -52,7 +53,7 @@ def _summary(assessment: Assessment) -> str:
     ]
     settle = [f". To settle it: {some_of(needed, most)}" for most in (2, 1)]
     could = "AF: could be low risk" + ("" if risk.startswith("at least") else f" ({risk})")
-    return summary(f"{could}, but {blocker}" if blocker else could, *settle)
+    return summary(f"{could}. {sentence(blocker)}" if blocker else could, *settle)
 
 
 def _risk(assessment: Assessment) -> str:

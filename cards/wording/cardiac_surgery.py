@@ -2,8 +2,9 @@
 
 from cards import detail
 from cards.detail import Wording
-from cards.text import escape, percent, points, some_of, summary
+from cards.text import escape, percent, points, summary
 from pathways.assessment import Assessment, Outcome
+from pathways.phrases import some_of
 
 LEAD = "euroscore-2"
 

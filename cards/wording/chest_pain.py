@@ -2,9 +2,10 @@
 
 from cards import detail
 from cards.detail import Wording
-from cards.text import points, some_of, summary
+from cards.text import points, summary
 from cards.wording import gated
 from pathways.assessment import Assessment, Outcome
+from pathways.phrases import some_of
 
 RULES = {"heart-pathway": "HEART Pathway", "edacs-adp": "EDACS-ADP", "esc-0-1h": "ESC 0/1-hour rule"}
 SCORES = {"heart": "HEART", "edacs": "EDACS"}

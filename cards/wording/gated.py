@@ -2,13 +2,14 @@
 
 from cards import detail
 from cards.detail import Wording
-from cards.text import some_of, summary
+from cards.text import summary
 from pathways.assessment import Assessment, Outcome
+from pathways.phrases import some_of
 
 
 def leading(texts: list[str]) -> str:
     """The first, and how many follow."""
-    return texts[0] + (f", and {len(texts) - 1} more" if len(texts) > 1 else "")
+    return texts[0] + (f" (+{len(texts) - 1} more)" if len(texts) > 1 else "")
 
 
 def first_blocker(assessment: Assessment) -> str:

@@ -10,6 +10,7 @@ from pathways.case import Case, latest
 from pathways.concepts import OXYGEN_MEASURES, TROPONINS, VITAL_SIGNS, group
 from pathways.gates.results import baseline, by_test, is_negative, is_positive
 from pathways.pathway import Workup
+from pathways.phrases import some_of
 from pathways.questions import WORKUP_REVIEWED
 from pathways.visit import LEAD_IN
 
@@ -36,16 +37,12 @@ GATED_RESULTS = group(
 NEEDED = VITAL_SIGNS | OXYGEN_MEASURES | TROPONINS | GATED_RESULTS | {"qtc"}
 
 
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-
-
 def missing_lists(case: Case) -> Iterator[str]:
     supply = case.chart.supply
     if failed := [name for kind, name in KIND_NAMES.items() if supply[kind] is Supply.FAILED]:
-        yield f"could not get all {listed(failed)} from the EHR"
+        yield f"could not get all {some_of(failed)} from the EHR"
     if absent := [KIND_NAMES[kind] for kind in ESSENTIAL if supply[kind] is Supply.NOT_SUPPLIED]:
-        yield f"the EHR sent no {listed(absent)}"
+        yield f"the EHR sent no {some_of(absent)}"
 
 
 def damage_that_matters(case: Case) -> list[Damage]:

@@ -10,8 +10,10 @@ from pathways.concepts import group
 from pathways.gates.limits import Normal, answered
 from pathways.gates.results import is_positive
 from pathways.pathway import Workup
+from pathways.phrases import some_of
 from pathways.questions import NO_OTHER_ILLNESS
 
+LONGEST_LABEL = 80
 PREGNANCY_LASTS = 300 * DAY
 LAST_FERTILE_AGE = 59
 DANGEROUS_RHYTHMS = {
@@ -41,6 +43,7 @@ SERIOUS_IF_RECENT = {
     "embolism": concepts.EMBOLISM,
     "major bleeding": concepts.MAJOR_BLEED,
 }
+URGENT = frozenset({*DANGEROUS_RHYTHMS, "pre-excitation", "aortic dissection", "cardiogenic shock", "cardiac arrest"})
 NAMED_ELSEWHERE = group("pregnant", "preexcitation").union(*DANGEROUS_RHYTHMS.values(), *SERIOUS_IN_VISIT.values())
 HARMLESS_RHYTHMS = concepts.SINUS | concepts.AF | group("benign_rhythm", "normal_finding", "tachycardia")
 HARMLESS_IMAGING = group("normal_finding", "radiograph_chronic")
@@ -48,7 +51,7 @@ HARMLESS_IMAGING = group("normal_finding", "radiograph_chronic")
 
 def _named(name: str, found: list[Diagnosis], when: str = " in this visit") -> Finding:
     suspected = "suspected " if all(diagnosis.suspected for diagnosis in found) else ""
-    return Finding(f"{suspected}{name}{when}", True, found[0].source)
+    return Finding(f"{suspected}{name}{when}", True, found[0].source, urgent=name in URGENT)
 
 
 def rhythm(workup: Workup) -> Iterator[Finding]:
@@ -93,11 +96,12 @@ def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Findi
     others: dict[str, str] = {}
     for diagnosis, accounted_for in claims:
         if not workup.answers.clears(NO_OTHER_ILLNESS.name, diagnosis.charted):
-            for label, meant in diagnosis.meaning.parts:
-                if meant.isdisjoint(accounted_for) and meant.isdisjoint(named):
-                    others.setdefault(label or "a diagnosis with no name", diagnosis.source)
-    for label, source in others.items():
-        yield Finding(f"also charted: {label}", source=source, settled_by=(NO_OTHER_ILLNESS.name,))
+            labels = [label for label, meant in diagnosis.meaning.parts if meant.isdisjoint(accounted_for | named)]
+            for label in [diagnosis.label] if labels and diagnosis.meaning.codes else labels:
+                others.setdefault(label[:LONGEST_LABEL] or "a diagnosis with no name", diagnosis.source)
+    if others:
+        text = f"other {'diagnosis' if len(others) == 1 else 'diagnoses'}: {some_of(list(others), 4, between='; ', last='; ')}"
+        yield Finding(text, source=next(iter(others.values())), settled_by=(NO_OTHER_ILLNESS.name,))
     if (answer := workup.answers.given("no_clinical_heart_failure")) and answer.value is False:
         yield Finding("clinical heart failure is not ruled out", source=answer.source)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import inf
 
 from mappers.facts import Amount, Meaning, Reading
-from mappers.units import MEASURES
 from pathways.assessment import Finding
 from pathways.pathway import Workup
+from pathways.phrases import stated
 from riskmodels.inputs import as_span
 
 # A value that a clinician types in for a score can block a discharge, like a charted one. It never clears a gate.
@@ -53,30 +53,6 @@ class Normal:
     def findings(self, readings: Sequence[Reading], *, serious: bool = False, when: str = "") -> Iterator[Finding]:
         if worst := self.worst(readings):
             yield Finding(f"{stated(worst)}{when} ({self.breach(worst.amount)})", serious, worst.source)
-
-
-def with_unit(number: str, unit: str) -> str:
-    return f"{number}{'' if unit[:1] in '%/' else ' '}{unit}"
-
-
-def figure(number: float) -> str:
-    """Four digits keep a converted value on its own side of any limit that a gate has."""
-    return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.4g}"
-
-
-def stated(reading: Reading) -> str:
-    """Such as "potassium 6.4 mmol/L"."""
-    measure, amount = MEASURES.get(reading.measure), reading.amount
-    if measure is None or amount is None:
-        return f"{measure.label if measure else reading.label or 'a result'} {reading.quoted}".strip()
-    least, most = measure.living
-    if amount.low == amount.high:
-        number = figure(amount.low)
-    elif amount.low == least:
-        number = f"<{figure(amount.high)}"
-    else:
-        number = f">{figure(amount.low)}" if amount.high == most else f"{figure(amount.low)}–{figure(amount.high)}"
-    return f"{measure.label} {with_unit(number, measure.unit)}"
 
 
 def answered(workup: Workup, measure: str) -> list[Reading]:

@@ -9,9 +9,12 @@ from pathways.case import Case
 from pathways.concepts import TROPONINS, group
 from pathways.gates.results import by_test
 from pathways.pathway import Workup
+from pathways.phrases import some_of
 from pathways.questions import WORKUP_REVIEWED
 from pathways.visit import LEAD_IN
 
+PENDING = "results pending"
+NARRATIVE = "report that we cannot interpret"
 IMAGING = group("imaging", "chest_radiograph")
 TESTS = group("chest_radiograph", "ecg", *(name for name, measure in MEASURES.items() if measure.laboratory))
 AWAITED = TESTS | group("imaging", "laboratory", "consult")
@@ -20,13 +23,21 @@ AWAITED = TESTS | group("imaging", "laboratory", "consult")
 def work_pending(workup: Workup) -> Iterator[Finding]:
     case = workup.case
     reports = [r for r in case.known(case.chart.reports) if case.visit.holds(r, 0 if r.is_any(IMAGING) else LEAD_IN)]
-    said = set()
-    for fact, since, problem in (*_tests(case), *_reports(case, reports), *_orders(case, reports)):
-        is_troponin = _is_troponin(fact)
-        text = f"{_name(fact)} {problem}"
-        if text not in said and (is_troponin or not workup.answers.clears(WORKUP_REVIEWED.name, since)):
-            said.add(text)
-            yield Finding(text, source=fact.source, settled_by=() if is_troponin else (WORKUP_REVIEWED.name,))
+    waiting = [*_tests(case), *_reports(case, reports), *_orders(case, reports)]
+    if troponins := [fact for fact, _, _ in waiting if _is_troponin(fact)]:
+        yield Finding("troponin result pending", source=troponins[0].source)
+    unreviewed = [
+        (fact, problem)
+        for fact, since, problem in waiting
+        if not _is_troponin(fact) and not workup.answers.clears(WORKUP_REVIEWED.name, since)
+    ]
+    for problem in (PENDING, NARRATIVE):
+        # A blood count alone is twenty results, so those that a gate reads are named first.
+        if facts := sorted(
+            (fact for fact, its in unreviewed if its == problem), key=lambda fact: not fact.is_any(AWAITED)
+        ):
+            names = some_of(list(dict.fromkeys(map(_name, facts))), 3)
+            yield Finding(f"{problem}: {names}", source=facts[0].source, settled_by=(WORKUP_REVIEWED.name,))
 
 
 def _is_troponin(fact: Fact) -> bool:
@@ -47,7 +58,7 @@ def _tests(case: Case) -> Iterator[tuple[Fact, float, str]]:
             # A finished entry with no value is a panel's heading or a comment, unless it is a test that we read.
             empty = reading not in resulted and (reading.measure or not reading.final)
             if not case.is_issued(reading) or (empty and (reading.until > last_result or not reading.final)):
-                yield reading, reading.until, "has no result yet"
+                yield reading, reading.until, PENDING
 
 
 def _is_in(case: Case, report: Report) -> bool:
@@ -57,9 +68,9 @@ def _is_in(case: Case, report: Report) -> bool:
 def _reports(case: Case, reports: list[Report]) -> Iterator[tuple[Fact, float, str]]:
     for report in reports:
         if not _is_in(case, report):
-            yield report, report.until, "has no result yet"
+            yield report, report.until, PENDING
         elif report.is_any(IMAGING) and not report.conclusions:
-            yield report, report.charted, "report has no coded conclusion"
+            yield report, report.charted, NARRATIVE
 
 
 def _orders(case: Case, reports: list[Report]) -> Iterator[tuple[Fact, float, str]]:
@@ -77,7 +88,7 @@ def _orders(case: Case, reports: list[Report]) -> Iterator[tuple[Fact, float, st
         if free := samples - used:
             used.add(min(free, key=lambda sample: sample[0]))
         elif order.status == "active":
-            yield order, order.charted, "is ordered, with no result yet"
+            yield order, order.charted, PENDING
 
 
 def _is_awaited(order: Order) -> bool:

@@ -1,13 +1,15 @@
 """Gates on laboratory results and the radiograph."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from mappers.facts import YEAR, Reading
 from pathways.assessment import Finding
 from pathways.case import Case, latest
 from pathways.concepts import ACUTE_RADIOGRAPH, TROPONINS, group
-from pathways.gates.limits import Normal, answered, figure, stated
+from pathways.gates.limits import Normal, answered
 from pathways.pathway import Workup
+from pathways.phrases import amount_of, figure, stated
 from riskmodels.catalog.esc_0_1h import ASSAYS
 from riskmodels.inputs import as_span
 
@@ -77,7 +79,7 @@ def _changed(series: list[Reading], change: float) -> Finding | None:
     if round(amounts[top].low - amounts[bottom].high, 6) < change:
         return None
     earlier, later = sorted((top, bottom), key=lambda reading: reading.time)
-    text = f"{stated(later)}, {'up' if later is top else 'down'} from {earlier.quoted}"
+    text = f"{stated(later)}, {'up' if later is top else 'down'} from {amount_of(earlier)}"
     return Finding(text, True, later.source)
 
 
@@ -112,7 +114,9 @@ def abnormal_result(workup: Workup) -> Iterator[Finding]:
     for newest in sorted(tests, key=lambda test: order.get(test[0].measure, len(order))):
         measure = newest[0].measure
         found = list(normals[measure].findings(newest, serious=True)) if measure in normals else []
-        yield from (found or [finding for reading in newest if (finding := _otherwise_abnormal(case, reading))])[:1]
+        found = found or [finding for reading in newest if (finding := _otherwise_abnormal(case, reading))]
+        urgent = measure == "potassium" or any(reading.critical for reading in newest)
+        yield from (replace(finding, urgent=urgent) for finding in found[:1])
     yield from _acute_radiograph(workup)
 
 

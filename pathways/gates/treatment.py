@@ -6,9 +6,10 @@ from mappers.facts import DAY, HOUR, MINUTE, UNDATED, Fact
 from pathways.assessment import Finding
 from pathways.case import Case, latest, of_kind
 from pathways.concepts import CARDIAC_SURGERY, CARDIOVERSION, QT_DRUGS, group
-from pathways.gates.limits import Normal, stated
+from pathways.gates.limits import Normal
 from pathways.medicines import ordered_in_visit, perhaps_taken, taken_at_home
 from pathways.pathway import Workup
+from pathways.phrases import stated
 from pathways.questions import QTC
 from pathways.visit import inpatient_since
 
@@ -61,7 +62,7 @@ def _admission(case: Case) -> Iterator[Finding]:
     for encounter in case.known(case.chart.encounters):
         is_admission = encounter.id == visit.part_of or inpatient_since(case.chart, encounter) < float("inf")
         if is_admission and encounter.end > case.now:
-            yield Finding("a hospital stay is open", source=encounter.source)
+            yield Finding("an admission has begun", source=encounter.source)
             return
 
 

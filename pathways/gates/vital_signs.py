@@ -7,9 +7,10 @@ from mappers.units import MEASURES
 from pathways.assessment import Finding
 from pathways.case import Case, latest, of_kind
 from pathways.concepts import group
-from pathways.gates.limits import Normal, answered, stated
+from pathways.gates.limits import Normal, answered
 from pathways.oxygen import current_oxygen
 from pathways.pathway import Workup
+from pathways.phrases import some_of, stated
 
 
 def _latest(workup: Workup, measure: str) -> list[Reading]:
@@ -39,13 +40,9 @@ def stale_vitals(workup: Workup) -> Iterator[Finding]:
         if not any(reading.time >= case.now - hours * HOUR for reading in case.readings(measure))
     ]
     if stale:
-        yield Finding(f"no {_either(stale)} in the last {hours:g} hours")
+        yield Finding(f"no {some_of(stale, last=' or ')} in the last {hours:g} hours")
     if missing := [MEASURES[name].label for name in ("respiratory_rate", "temperature") if not case.readings(name)]:
-        yield Finding(f"no {_either(missing)} in this visit")
-
-
-def _either(names: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+        yield Finding(f"no {some_of(missing, last=' or ')} in this visit")
 
 
 def heart_rate(workup: Workup) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import shutil
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
@@ -22,11 +22,13 @@ _INDENT = "  "
 
 def report(answer: Answer, cards: Sequence[Mapping[str, Any]]) -> str:
     outcome, width = answer.outcome, min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)
-    as_of = datetime.fromtimestamp(outcome.time, UTC)
     visit = f", visit {outcome.encounter_id}" if outcome.encounter_id else ""
-    blocks = [_printable(f"Patient {outcome.patient_id}{visit}, as of {as_of:%Y-%m-%d %H:%M} UTC")]
-    blocks += [_card(card, width) for card in cards]
-    if not cards:
+    # A chart with no dated entry has no latest time.
+    as_of = f", as of {datetime.fromtimestamp(outcome.time, outcome.zone):%Y-%m-%d %H:%M %Z}" if outcome.time else ""
+    blocks = [_printable(f"Patient {outcome.patient_id}{visit}{as_of}"), *(_card(card, width) for card in cards)]
+    if not cards and len(reasons := set(outcome.silent.values())) == 1:
+        blocks.append(_wrap(f"No card: {reasons.pop()}.", width, ""))
+    elif not cards:
         blocks.append(_list("No card.", [f"{pathway}: {why}" for pathway, why in outcome.silent.items()], width))
     if answer.gaps:
         blocks.append(_list("Queries that fell short:", [f"{gap.key}: {gap.reason}" for gap in answer.gaps], width))

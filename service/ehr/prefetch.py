@@ -78,4 +78,6 @@ def _shortfall(page: Page) -> str | None:
         return page.problem
     if page.next_url:
         return "only its first page was sent"
-    return FEWER_THAN_TOTAL if page.count < (page.total or 0) else None
+    # A mixed Bundle's total also counts the types that we do not read.
+    is_one_search = len(page.kinds - {"Medication"}) <= 1
+    return FEWER_THAN_TOTAL if is_one_search and page.count < (page.total or 0) else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pathways.assessment import Moment, Outcome
 from service.assessor import Assessor
@@ -22,11 +23,13 @@ class NoPatient(Exception):
 class Answer:
     outcome: Outcome
     gaps: list[Gap]
+    server: BaseUrl | None = None  # the one that the request named, whether or not we called it
 
 
-def server_of(request: HookRequest) -> BaseUrl | None:
+@lru_cache(maxsize=64)
+def _server_at(url: str | None) -> BaseUrl | None:
     try:
-        return BaseUrl.parse(request.fhir_server) if request.fhir_server else None
+        return BaseUrl.parse(url) if url else None
     except ValueError:
         return None
 
@@ -35,7 +38,7 @@ def answer(
     request: HookRequest, service: Service, assessor: Assessor, allowed: Collection[BaseUrl], time: float | None
 ) -> Answer:
     """`time` None speaks as of the chart's newest entry."""
-    context, server, client = request.context, server_of(request), None
+    context, server, client = request.context, _server_at(request.fhir_server), None
     if server is not None and server in allowed:
         token = request.fhir_authorization.access_token if request.fhir_authorization else None
         client = FhirClient(server, token, assessor.settings.fetch_seconds)
@@ -52,7 +55,7 @@ def answer(
     if not gathered.records.has_patient(context.patient_id):
         raise NoPatient(_why_no_patient(request, client, gathered.gaps), gathered.gaps)
     moment = Moment(time, encounter_id, service.occasion, context.user_is_clinician)
-    return Answer(assessor.assess(gathered.records, context.patient_id, moment), gathered.gaps)
+    return Answer(assessor.assess(gathered.records, context.patient_id, moment), gathered.gaps, server)
 
 
 def _why_no_patient(request: HookRequest, client: FhirClient | None, gaps: list[Gap]) -> str:

@@ -40,7 +40,7 @@ class Context(Struct, rename="camel"):
 
 
 class Authorization(Struct):
-    access_token: str
+    access_token: Annotated[str, Meta(max_length=65_536)]
 
     def __post_init__(self) -> None:
         if not is_token(self.access_token):
@@ -58,7 +58,7 @@ class HookRequest(Struct, rename="camel"):
     hook: Name
     hook_instance: Name
     context: Context
-    fhir_server: str | None = None
+    fhir_server: Annotated[str, Meta(max_length=2048)] | None = None
     fhir_authorization: Authorization | None = None
     prefetch: dict[_PrefetchKey, Raw] | None = None
 

@@ -9,7 +9,7 @@ import msgspec
 from flask import Blueprint, Response, g, request
 
 from service.errors import Refusal
-from service.hooks.answer import NoPatient, answer, server_of
+from service.hooks.answer import NoPatient, answer
 from service.hooks.catalog import SERVICES, Service, discovery
 from service.hooks.messages import MAX_FEEDBACK_BYTES, MessageError, decode_feedback, decode_request
 from service.monitoring import note_gaps, note_outcome
@@ -58,7 +58,7 @@ def _call(service: Service) -> Response:
     response = _json({"cards": cards if settings.mode == "live" else []})
     call = Call(
         client=g.issuer,
-        fhir_server=str(server_of(message) or ""),
+        fhir_server=str(answered.server or ""),
         service=service.id,
         mode=settings.mode,
         hook_instance=message.hook_instance,
@@ -113,7 +113,7 @@ def _body(limit: int) -> bytes:
         raise TooLargeError(limit)
     try:
         return request.input_stream.read(length)
-    except OSError:
+    except Exception:  # Each WSGI server has errors of its own for a stalled or badly chunked body.
         raise PayloadError("did not arrive whole") from None
 
 

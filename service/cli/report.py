@@ -46,7 +46,6 @@ def command(
     from service.store.backends import backend_for
     from service.store.errors import StoreError
     from service.store.history import Selection, read_history
-    from service.store.options import default_url
     from service.store.printout import card_text, summary_text
     from service.store.spool import Spool
     from service.store.summary import summarize
@@ -59,7 +58,7 @@ def command(
         raise click.UsageError("--since is later than --until")
     selection = Selection(_midnight(since), _midnight(until, days_later=1), mode, client)
     try:
-        backend = backend_for(load_settings(config).database_url or default_url())
+        backend = backend_for(load_settings(config).database_url)
         if Spool(backend.spool_folder).files():
             click.echo(f"Calls that wait in {backend.spool_folder} are left out until serve stores them.", err=True)
         with read_history(backend, selection) as history:

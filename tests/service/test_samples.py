@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -8,8 +9,12 @@ import pytest
 from click.testing import CliRunner
 from fhir.resources.R4B.bundle import Bundle
 
+from mappers.records import Records
+from pathways.assessment import Moment
 from service import samples
+from service.assessor import Assessor
 from service.cli.samples import TOKEN_VARIABLE, command
+from service.settings import Settings
 
 NAMES = list(samples.catalog())
 
@@ -22,6 +27,64 @@ def resources(name, now=None):
 def test_sample_is_valid_fhir_and_marked_as_made_up(name):
     patient = Bundle.model_validate(samples.bundle(name)).entry[0].resource
     assert (patient.id, patient.name[0].family, patient.meta.security[0].code) == (name, "Made-Up", "HTEST")
+
+
+# name: pathway, band, whether discharge is suggested
+SHOWS = {
+    "af-low-risk": [("af-discharge", "low", True)],
+    "af-needs-answers": [("af-discharge", "indeterminate", False)],
+    "af-raised-risk": [("af-discharge", "raised", False)],
+    "af-blocked": [("af-discharge", "low", False)],
+    "af-concern": [("af-discharge", "concern", False)],
+    "af-unstable": [("af-discharge", "unstable", False)],
+    "af-anticoagulation-gap": [("af-anticoagulation", "raised", False)],
+    "chest-pain-low-risk": [("chest-pain", "low", True)],
+    "chest-pain-needs-answers": [("chest-pain", "indeterminate", False)],
+    "chest-pain-rising-troponin": [("chest-pain", "concern", False)],
+    "cardiac-arrest": [("cardiac-arrest", "estimate", False)],
+    "cardiac-surgery": [("cardiac-surgery", "estimate", False)],
+    "icd-counseling": [("icd-counseling", "estimate", False)],
+    "no-card": [],
+}
+
+
+@pytest.fixture(scope="module")
+def assessor():
+    return Assessor(Settings())
+
+
+def shown(assessor, chart):
+    outcome = assessor.assess(Records.from_bundle(json.dumps(chart).encode()), None, Moment(time.time()))
+    return [(each.pathway, each.band, each.discharge) for each in outcome.assessments]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_sample_shows_what_it_says(assessor, name):
+    assert shown(assessor, samples.bundle(name)) == SHOWS[name]
+
+
+def test_two_answers_make_af_needs_answers_dischargeable(assessor):
+    chart = samples.bundle("af-needs-answers")
+    response = {
+        "resourceType": "QuestionnaireResponse",
+        "questionnaire": "urn:cardiac-cds:questionnaire:af-discharge",
+        "status": "completed",
+        "authored": chart["timestamp"],
+        "item": [
+            {"linkId": "no_clinical_heart_failure", "answer": [{"valueBoolean": True}]},
+            {"linkId": "chest_radiograph", "answer": [{"valueString": "normal"}]},
+        ],
+    }
+    chart["entry"].append({"resource": response})
+    assert shown(assessor, chart) == [("af-discharge", "low", True)]
+
+
+@pytest.mark.parametrize("name", ["af-low-risk", "chest-pain-low-risk", "cardiac-surgery"])
+def test_request_fills_every_prefetch_key_and_loses_nothing(assessor, name):
+    prefetch = json.loads(CliRunner().invoke(command, [name, "--request"]).stdout)["prefetch"]
+    assert prefetch.keys() == {query.key for query in assessor.queries()}
+    sent = [entry["resource"] for value in prefetch.values() for entry in value.get("entry", [])]
+    assert {each["id"] for each in (prefetch["patient"], *sent)} == {each["id"] for each in resources(name)}
 
 
 def test_every_file_is_listed():

@@ -17,7 +17,7 @@ from mappers.terminology import Terminology
 from pathways import assess
 from pathways.assessment import Moment, Outcome
 from pathways.options import PathwayOptions
-from pathways.visit import ACUTE_FOR, acute_visits, inpatient_since, was_admitted
+from pathways.visit import ACUTE_FOR, CLOCK_SLACK, acute_visits, inpatient_since, was_admitted
 from riskmodels import MODELS, parameters
 from validation.cohort.rows import Row, build_row, cells
 from validation.cohort.spill import PatientResources, Spill
@@ -97,14 +97,15 @@ def _chart_with_visits(patient: PatientResources, terminology: Terminology, tall
 
 def scoring_time(chart: Chart, visit: Encounter, after: float) -> float | None:
     """`after` into the visit, or just before it ends or stops being acute. None if its period does not allow one."""
-    if visit.time == UNDATED or visit.until - visit.time > HOUR:
+    if visit.time == UNDATED or visit.until - visit.time > HOUR or visit.end <= visit.time:
         return None
-    admissions = (inpatient_since(chart, other) for other in chart.encounters)
-    end = min(visit.end, visit.time + ACUTE_FOR, *(time for time in admissions if time > visit.time))
     if after == inf == visit.end:  # still going on when the export was made
-        after = chart.newest_time() - visit.time
-    time = floor(min(visit.time + after, end - JUST_BEFORE))  # whole seconds, as the row will state it
-    return max(time, ceil(visit.time)) if end > ceil(visit.time) else None
+        after = max([chart.newest_time(), *(answer.time for answer in chart.answers)]) - visit.time
+    # The hook looks a few minutes ahead, for clocks that differ. Were it to see the admission that ends a visit, no
+    # admitted patient would ever seem to have been offered discharge.
+    admissions = (inpatient_since(chart, other) for other in chart.encounters)
+    end = min(visit.end, visit.time + ACUTE_FOR, *(time - CLOCK_SLACK for time in admissions if time > visit.time))
+    return max(ceil(visit.time), floor(min(visit.time + after, end - JUST_BEFORE)))  # whole seconds, as rows state it
 
 
 def _rows(chart: Chart, outcome: Outcome, *, admitted: bool, best_case: bool) -> Iterator[Row]:

@@ -1,0 +1,58 @@
+from datetime import date
+
+import pytest
+from click.testing import CliRunner
+
+from riskmodels import MODELS, parameters
+from service.cli import cohort, samples
+from tests.validation.cohort.exports import read_rows
+
+
+@pytest.fixture(scope="module")
+def export(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    assert CliRunner().invoke(samples.command, ["--cohort", "20", "--out", str(folder)]).exit_code == 0
+    return folder
+
+
+def run(export, out, *options):
+    return CliRunner().invoke(cohort.command, [str(export), "--out", str(out), "--workers", "1", *options])
+
+
+def test_two_processes_write_what_one_does_and_every_outcome_has_a_row(export, tmp_path):
+    one, two = run(export, tmp_path / "one.csv"), run(export, tmp_path / "two.csv", "--workers", "2")
+    assert "20  acute visits" in one.stdout
+    assert one.stdout.replace("one.csv", "two.csv") == two.stdout
+    assert (tmp_path / "one.csv").read_bytes() == (tmp_path / "two.csv").read_bytes()
+    scored, observed = read_rows(tmp_path / "one.csv"), read_rows(export / "outcomes.csv")
+    assert {row["encounter_id"] for row in scored} == {row["encounter_id"] for row in observed}
+
+
+def test_the_site_settings_apply(export, tmp_path):
+    base = MODELS["afford"]
+    fit = parameters.Recalibration(
+        model=base.id, date=date(2026, 3, 2), patients=900, intercept=-9, slope=1, base_version=base.version
+    )
+    parameters.save(fit, tmp_path / "afford.json")
+    config = tmp_path / "site.toml"
+    config.write_text(f"parameter_files = ['{tmp_path}/afford.json']\ndisabled_pathways = ['chest-pain']")
+    run(export, tmp_path / "rows.csv", "--config", str(config))
+    rows = read_rows(tmp_path / "rows.csv")
+    assert "chest-pain" not in {row["pathway"] for row in rows}
+    assert {row["afford.version"] for row in rows} - {""} == {parameters.build(fit).version}
+    assert max(float(row["afford.risk.high"] or 0) for row in rows) < 0.01
+
+
+def test_times_may_be_spelled_several_ways(export, tmp_path):
+    for name, after in (("a", "90m"), ("b", "1H 30min"), ("c", "1.5h"), ("d", "END")):
+        run(export, tmp_path / f"{name}.csv", "--after", after)
+    a, b, c, d = (read_rows(tmp_path / f"{name}.csv") for name in "abcd")
+    assert a == b == c != d
+
+
+@pytest.mark.parametrize(
+    ("out", "options", "cause"), [("a.csv", ["--after", "2"], "such as 2h"), ("a.xlsx", [], ".csv or .parquet")]
+)
+def test_bad_arguments_name_the_cause(export, tmp_path, out, options, cause):
+    assert cause in run(export, tmp_path / out, *options).stderr
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,157 @@
+import codecs
+import gzip
+import json
+import stat
+import tempfile
+from math import inf
+from random import Random
+
+import pytest
+
+from tests.validation.cohort.exports import bundle, ndjson, sample, score
+from validation.cohort import run, sources
+from validation.cohort.sources import ExportError
+
+CHARTS = [sample("af-low-risk"), sample("af-raised-risk"), sample("chest-pain-low-risk")]
+RESOURCES = [resource for chart in CHARTS for resource in chart]
+CLEAN = ndjson(RESOURCES)
+
+
+def with_urns(resources):
+    """As a transaction is written: no ids but the visit's and the patient's, and references by fullUrl."""
+    entries = [{"fullUrl": f"urn:uuid:{number}", "resource": each} for number, each in enumerate(resources)]
+    text = json.dumps({"resourceType": "Bundle", "type": "transaction", "entry": entries})
+    for number, each in enumerate(resources):
+        text = text.replace(f'"{each["resourceType"]}/{each["id"]}"', f'"urn:uuid:{number}"')
+        if each["resourceType"] not in ("Patient", "Encounter"):
+            text = text.replace(f'"id": "{each["id"]}", ', "")
+    return text.encode()
+
+
+FORMS = {
+    "gzipped under any name": {"data.bin": gzip.compress(CLEAN)},
+    "BOM, CRLF and blank lines": {"a.txt": codecs.BOM_UTF8 + CLEAN.replace(b"\n", b"\r\n\r\n")},
+    "no last newline": {"a.ndjson": CLEAN.rstrip()},
+    "shuffled": {"a.ndjson": ndjson(Random(1).sample(RESOURCES, len(RESOURCES)))},
+    "exported twice": {"a.ndjson": CLEAN, "b.ndjson": CLEAN},
+    "absolute references": {"a.ndjson": CLEAN.replace(b'"Patient/', b'"https://ehr.example/r4/Patient/')},
+    "a Bundle a patient": {f"{n}.json": json.dumps(bundle(c), indent=1).encode() for n, c in enumerate(CHARTS)},
+    "a Bundle a line": {"a.ndjson": ndjson(map(bundle, CHARTS))},
+    "a transaction a patient": {f"{n}.json": with_urns(chart) for n, chart in enumerate(CHARTS)},
+    "one transaction for all": {"all.json": with_urns(RESOURCES)},
+    "a file a resource": {f"{n}.json": json.dumps(each, indent=1).encode() for n, each in enumerate(RESOURCES)},
+}
+
+
+@pytest.fixture(scope="module")
+def clean_rows(tmp_path_factory):
+    rows, _ = score(tmp_path_factory.mktemp("clean"), {"a.ndjson": CLEAN}, after=inf)
+    assert sorted(row["discharge"] for row in rows) == ["false", "true", "true"]
+    return rows
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_an_export_gives_the_same_rows(tmp_path, clean_rows, form):
+    rows, summary = score(tmp_path, FORMS[form], after=inf)
+    assert (rows, list(summary.warnings())) == (clean_rows, [])
+
+
+@pytest.mark.parametrize("piece_bytes", [997, CLEAN.index(b"\n") + 1])
+def test_cutting_a_file_loses_no_line_and_keeps_their_numbers(tmp_path, monkeypatch, clean_rows, piece_bytes):
+    monkeypatch.setattr(sources, "PIECE_BYTES", piece_bytes)
+    monkeypatch.setattr(sources, "BLOCK_BYTES", 400)
+    monkeypatch.setattr(run, "TASK_BYTES", 5000)
+    monkeypatch.setattr(run, "PARTITION_BYTES", 3000)
+    rows, summary = score(tmp_path, {"a.ndjson": CLEAN + b"\n{oops\n"}, after=inf)
+    assert rows == clean_rows
+    assert summary.tally["resources"].total() == len(RESOURCES)
+    assert summary.faults == [f"{tmp_path}/export/a.ndjson, line {len(RESOURCES) + 2}: not valid JSON in UTF-8"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b"[1]", "not a FHIR resource"),
+        (b'{"resourceType": "Observatoin"}', "not a FHIR resource"),
+        (b'{"resourceType": "Observation"}', "refers to no patient"),
+        (b'{"resourceType": "Patient"}', "has no id"),
+        (b'{"resourceType": "Condition", "subject": 7}', "malformed"),
+        (b'{"resourceType": "Bundle", "entry": 7}', "not a Bundle"),
+        (b'{"resourceType": "OperationOutcome"}', "left something out"),
+        (b'{"note": ' + b"[" * 100_000, "not valid JSON"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_a_bad_line_is_reported_and_spoils_nothing_else(tmp_path, clean_rows, line, cause):
+    rows, summary = score(tmp_path, {"a.ndjson": line + b"\n" + CLEAN}, after=inf)
+    [fault] = summary.faults
+    assert rows == clean_rows
+    assert "a.ndjson, line 1: " in fault
+    assert cause in fault
+
+
+def test_a_bad_line_that_names_its_patient_blocks_their_discharge(tmp_path):
+    cut_short = b'{"resourceType": "Condition", "subject": {"reference": "Patient/af-low-risk"}, "co'
+    [row], _ = score(tmp_path, {"a.ndjson": ndjson(CHARTS[0]) + cut_short}, after=inf)
+    assert (row["discharge"], row["blockers"]) == ("false", "incomplete-chart")
+
+
+def test_a_flood_of_bad_lines_is_counted_in_full(tmp_path):
+    _, summary = score(tmp_path, {"a.ndjson": CLEAN + b"x\n" * 5000})
+    assert (len(summary.faults), summary.bad_lines.total()) == (100, 5000)
+
+
+@pytest.mark.parametrize("as_bundle", [False, True])
+def test_medications_and_their_ingredients_are_joined(tmp_path, as_bundle):
+    statement = {
+        "resourceType": "MedicationStatement",
+        "status": "active",
+        "subject": {"reference": "Patient/af-low-risk"},
+        "medicationReference": {"reference": "Medication/mix"},
+    }
+    medications = [
+        {"resourceType": "Medication", "id": "mix", "ingredient": [{"itemReference": {"reference": "Medication/s"}}]},
+        {"resourceType": "Medication", "id": "s", "code": {"text": "sotalol 80 mg"}},
+    ]
+    chart = [*CHARTS[0], statement]
+    [row], _ = score(tmp_path, {"a": ndjson([bundle(chart)] if as_bundle else chart), "b": ndjson(medications)})
+    assert row["sotalol"] == "true"
+    assert "qt-drug" in row["blockers"]
+
+
+def test_what_cannot_be_scored_is_counted(tmp_path):
+    namesake = CHARTS[1][0] | {"birthDate": "1990-01-01"}
+    files = {"a.ndjson": ndjson([*RESOURCES[1:], namesake]), "notes.txt": b"Exported on Monday"}
+    [row], summary = score(tmp_path, files)
+    skipped, *gaps = summary.warnings()
+    assert row["patient_id"] == "chest-pain-low-risk"
+    assert "notes.txt" in skipped
+    assert [gap.split()[-2:] for gap in gaps] == [["sex:", "1"], ["resource:", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.ndjson": CLEAN, "b.gz": gzip.compress(CLEAN * 20)[:-30]}, "b.gz is damaged or cut short"),
+        ({"a.ndjson": CLEAN, "b.ndjson": CLEAN.decode().encode("utf-16")}, "b.ndjson is UTF-16"),
+        ({"a.csv": b"a,b"}, "found no FHIR"),
+        ({"a.ndjson": ndjson(CHARTS[0][1:])}, "found no Patient"),
+    ],
+)
+def test_an_unusable_export_leaves_no_output_and_no_spill(tmp_path, monkeypatch, files, cause):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(ExportError, match=cause):
+        score(tmp_path, files)
+    assert [path.name for path in tmp_path.iterdir()] == ["export"]
+
+
+def test_the_spill_is_private_and_removed(tmp_path, monkeypatch):
+    seen = {}
+
+    def score_partition(scoring, spill, partition, original=run.score_partition):
+        seen[spill.folder] = stat.S_IMODE(spill.folder.stat().st_mode)
+        return original(scoring, spill, partition)
+
+    monkeypatch.setattr(run, "score_partition", score_partition)
+    score(tmp_path, {"a.ndjson": CLEAN})
+    assert [(folder.exists(), mode) for folder, mode in seen.items()] == [(False, 0o700)]

@@ -78,7 +78,8 @@ def salvage_observation(context: Context, observation: fhir.Observation, lost: f
     values = ("value", "component") if "blood_pressure_panel" in meaning.concepts else ("value",)
     if not all(name.startswith(values) for name in lost):
         stamp = context.stamp(observation, _clinical_time(observation), observation.issued)
-        context.damage.add(Damage(**stamp, meaning=meaning, kind="Observation", classified=True))
+        some_result = "code" in lost and not LABORATORY.isdisjoint(codes_in(observation.category))
+        context.damage.add(Damage(**stamp, meaning=meaning, kind="Observation", classified=not some_result))
     if any(name.startswith(values) for name in lost) and not quote(observation):
         return replace(observation, value_string="a malformed value")
     return observation

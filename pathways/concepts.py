@@ -12,10 +12,8 @@ AF = group(
     "af_chronic_unspecified",
     "af_unspecified",
     "atrial_flutter",
-    "ecg_atrial_fibrillation",
-    "ecg_atrial_flutter",
 )
-SINUS = group("sinus_rhythm", "ecg_sinus_rhythm")
+SINUS = group("sinus_rhythm")
 ISCHEMIC_ECG = group("st_elevation", "ecg_ischemia")
 ACUTE_RADIOGRAPH = group("radiograph_acute", "pneumonia", "heart_failure_acute")
 HEART_FAILURE = group("heart_failure", "heart_failure_acute")

@@ -10,6 +10,7 @@ from riskmodels.inputs import as_span
 
 # A wider range tells a reader nothing.
 WIDEST_RANGE = 0.25
+PRESSING = ("incomplete-chart", "heart-rate", "blood-pressure", "oxygen", "breathing", "temperature")
 
 
 def word(assessment: Assessment, outcome: Outcome) -> Wording:
@@ -40,7 +41,9 @@ def _summary(assessment: Assessment) -> str:
     risk = _stated_risk(assessment)
     blocker = gated.first_blocker(assessment) if assessment.blockers else ""
     if assessment.band == "raised":
-        return summary(f"AF: {risk} risk of a 30-day adverse event", f". {sentence(blocker)}" if blocker else "")
+        # No discharge is on offer, so only what needs attention anyway joins the score.
+        pressing = [finding.text for gate in assessment.gates if gate.code in PRESSING for finding in gate.findings]
+        return summary(f"AF: {risk} risk of a 30-day adverse event", *(f". {sentence(text)}" for text in pressing))
     if assessment.band == "low" and blocker:
         return summary(f"AF: not ready for discharge: {blocker}", f". 30-day risk {risk}")
     if assessment.band == "low":

@@ -9,7 +9,7 @@ from pathways.phrases import some_of
 
 def leading(texts: list[str]) -> str:
     """The first, and how many follow."""
-    return texts[0] + (f" (+{len(texts) - 1} more)" if len(texts) > 1 else "")
+    return texts[0] + (f", plus {len(texts) - 1} more" if len(texts) > 1 else "")
 
 
 def first_blocker(assessment: Assessment) -> str:

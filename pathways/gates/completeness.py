@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mappers.facts import UNDATED, Damage, Reading
+from mappers.facts import UNDATED, YEAR, Damage, Reading
 from mappers.records import Supply
 from mappers.units import MEASURES
 from pathways.assessment import Finding
@@ -83,9 +83,17 @@ def incomplete_chart(workup: Workup) -> Iterator[Finding]:
         yield Finding("the birth date does not show an adult's age", settled_by=("age_years",))
     for item in workup.answers.unreadable:
         yield Finding(f"cannot read the answer on {item.label}", settled_by=(item.name,))
+    if not workup.answers.clears(WORKUP_REVIEWED.name, case.visit.start):
+        for what, source in _unreadable_baselines(case):
+            yield Finding(f"cannot read {what} to compare with", source=source, settled_by=(WORKUP_REVIEWED.name,))
+
+
+def _unreadable_baselines(case: Case) -> Iterator[tuple[str, str]]:
+    """An old result can hide a fall in hemoglobin or a rise in creatinine."""
     for measure in ("hemoglobin", "creatinine"):
         for current in latest(case.readings(measure))[:1]:
             for earlier in [reading for reading in baseline(case, current) if reading.unreadable][:1]:
-                if not workup.answers.clears(WORKUP_REVIEWED.name, current.charted):
-                    text = f"cannot read the earlier {quoted(earlier)} to compare with"
-                    yield Finding(text, source=earlier.source, settled_by=(WORKUP_REVIEWED.name,))
+                yield f"the earlier {quoted(earlier)}", earlier.source
+    lost = (damage for damage in case.chart.damage if damage.kind == "Observation" and not damage.classified)
+    if earlier_results := [d for d in lost if case.within(d, YEAR) and not case.visit.holds(d, LEAD_IN)]:
+        yield "an earlier laboratory result", earlier_results[0].source

@@ -100,7 +100,8 @@ def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Findi
             for label in [diagnosis.label] if labels and diagnosis.meaning.codes else labels:
                 others.setdefault(label[:LONGEST_LABEL] or "a diagnosis with no name", diagnosis.source)
     if others:
-        text = f"other {'diagnosis' if len(others) == 1 else 'diagnoses'}: {some_of(list(others), 4, between='; ', last='; ')}"
+        names = some_of(list(others), 4, between="; ", last="; ")
+        text = f"other {'diagnosis' if len(others) == 1 else 'diagnoses'}: {names}"
         yield Finding(text, source=next(iter(others.values())), settled_by=(NO_OTHER_ILLNESS.name,))
     if (answer := workup.answers.given("no_clinical_heart_failure")) and answer.value is False:
         yield Finding("clinical heart failure is not ruled out", source=answer.source)

@@ -33,7 +33,7 @@ SERIOUS = {
     *("acute_mi", "mi_unspecified", "acs_unstable_angina", "heart_failure", "aortic_dissection", "cardiogenic_shock"),
     *("stroke_ischemic", "stroke_unspecified", "tia", "pulmonary_embolism", "systemic_embolism", "syncope"),
     *("intracranial_bleeding", "gi_bleeding", "other_major_bleeding", "sepsis", "pneumonia", "acute_kidney_injury"),
-    *("thyrotoxicosis", "pregnant", "preexcitation", "heart_block", "cardiac_arrest", "major_trauma"),
+    *("thyrotoxicosis", "pregnant", "preexcitation", "heart_block", "cardiac_arrest"),
     *("ventricular_tachycardia", "ventricular_fibrillation", "st_elevation", "ecg_ischemia", "radiograph_acute"),
 }
 REASSURING = {"harmless", "ignored", "normal_finding", "radiograph_chronic", "sinus_rhythm", "benign_rhythm"}

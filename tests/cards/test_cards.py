@@ -1,0 +1,161 @@
+import re
+
+import pytest
+from fhir.resources.R4B.questionnaire import Questionnaire
+from fhir.resources.R4B.servicerequest import ServiceRequest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from cards import CardOptions
+from cards.options import OrderCode
+from cards.questionnaire import questionnaire
+from cards.text import percent
+from pathways import PATHWAYS
+from tests.pathways.test_gates import BLOCKED
+from tests.pathways.test_standing import arrested, failing, for_bypass, unprotected
+from tests.patients import YEAR, Patient, with_af, with_chest_pain
+
+EVERY_CARD = [
+    *(edit(with_af()) for edits in BLOCKED.values() for edit in edits),
+    *(with_chest_pain(), with_chest_pain(answers={}), with_chest_pain(20), with_chest_pain(80).diagnose("icd10|I25.2")),
+    *(unprotected(), arrested(), for_bypass(), failing(), Patient().failed("Encounter")),
+]
+
+
+@pytest.mark.parametrize(
+    ("patient", "summary"),
+    [
+        (with_af(), "AF: 6–8% risk of a 30-day adverse event. Low: consider discharge"),
+        (with_af().drop("bnp"), "AF: could be low risk. To settle it: BNP and chest radiograph"),
+        (
+            with_af().measure("pulse", 112),
+            "AF: not ready for discharge: heart rate 112/min (100 or more). 30-day risk 6–8%",
+        ),
+        (with_af(85).drop("bnp"), "AF: at least 13% risk of a 30-day adverse event"),
+        (
+            with_af().diagnose("icd10|I50.9").measure("potassium", 6.9),
+            "AF: potassium 6.9 mmol/L (over 5.5), plus 1 more. Not for early discharge",
+        ),
+        (
+            with_af().measure("systolic", 78),
+            "AF, unstable: systolic pressure 78 mm Hg. Assess now; no risk score applies",
+        ),
+        (with_af().failed("Condition"), "Cardiac risk was not checked: could not get all diagnoses from the EHR"),
+        (with_chest_pain(), "Chest pain: HEART Pathway met (HEART 1). Low risk: consider discharge"),
+        (unprotected(), "AF with CHA₂DS₂-VASc 2 (stroke risk 2.2% a year). Anticoagulant: none recorded"),
+        (unprotected(40).diagnose("icd10|I05.0", YEAR), "AF with mitral stenosis. Anticoagulant: none recorded"),
+    ],
+)
+def test_summaries(patient, summary):
+    assert patient.cards()[0]["summary"] == summary
+
+
+def blanks(value):
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value in (None, "", [], {}) or any(map(blanks, members))
+
+
+def test_every_card_keeps_to_the_standard_and_a_warning_never_says_low():
+    for card in (card for patient in EVERY_CARD for card in patient.cards()):
+        assert len(card["summary"]) < 140
+        assert not blanks(card)
+        assert re.fullmatch(r"[A-Za-z]+", card["source"]["topic"]["code"])
+        assert card["indicator"] == "info" or "low" not in card["summary"].lower()
+
+
+def test_worse_news_has_a_topic_of_its_own():
+    patients = [with_af(), with_af().measure("pulse", 112), with_af().drop("bnp"), with_af(80)]
+    patients += [with_af().measure("potassium", 7), with_af().measure("pulse", 170)]
+    assert len({patient.cards()[0]["source"]["topic"]["code"] for patient in patients}) == len(patients)
+
+
+def test_an_unstable_patient_is_shown_no_risk_figure():
+    [card] = with_af(80).measure("systolic", 70).cards(CardOptions(calculator_url="http://localhost/calc/"))
+    assert "%" not in card["summary"] + card["detail"]
+    assert not {"scores", "links"} & {*card, *card["extension"]["cardiac-cds"]}
+
+
+def test_two_pathways_that_agree_suggest_one_valid_draft_order():
+    options = CardOptions(discharge_order_code=OrderCode("urn:example:orders", "HOME"))
+    cards = with_chest_pain(34).diagnose("icd10|I48.0").cards(options)
+    [suggestion] = [suggestion for card in cards for suggestion in card.get("suggestions", ())]
+    [action] = suggestion["actions"]
+    order = ServiceRequest.model_validate(action["resource"])
+    assert (order.status, order.encounter.reference) == ("draft", "Encounter/ed")
+    assert [coding.code for coding in order.code.coding] == ["HOME", "58000006"]
+    assert len(cards) == 2
+    assert "isRecommended" not in suggestion
+    assert "follow-up is arranged" in action["description"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<img src=x onerror=1>",
+        "[a](https://x.example)",
+        "**b** `c`",
+        "a\n\n# b",
+        "![a](b)",
+        "&lt;b&gt;",
+        "<https://x.example>",
+    ],
+)
+def test_chart_text_stays_text(text):
+    [card] = with_af().diagnose({"text": f"Rash {text}"}).cards()
+    html = MarkdownIt("commonmark").render(card["detail"])
+    [line] = [line for line in html.splitlines() if "Rash" in line]
+    assert re.findall(r"</?\w+", line) == ["<li", "</li"]
+    assert not re.search(r"<[a-z]|\]\(|\n", card["summary"])
+    assert "https://" not in card["detail"]
+
+
+def test_the_detail_gives_blockers_then_inputs_then_provenance():
+    detail = (
+        with_af().measure("pulse", 112).drop("creatinine").measure("creatinine", 80, 170, "umol/L").cards()[0]["detail"]
+    )
+    places = [
+        detail.index(text)
+        for text in ("Heart rate 112", "3 h ago", "creatinine 0.905 mg/dL (80 umol/L)", "Reconstructed")
+    ]
+    assert places == sorted(places)
+
+
+def test_an_unreadable_value_is_quoted_and_what_was_not_checked_is_listed():
+    detail = with_af().measure("sodium", 1400).not_supplied("Procedure").cards()[0]["detail"]
+    assert "sodium “1400 mmol/L”" in detail
+    assert "**Not checked:** procedures." in detail
+
+
+def test_arrest_rates_are_shown_only_before_a_pulse_and_groups_only_by_rank():
+    patient = arrested().answer("cardiac-arrest", shockable_rhythm=False, witnessed=False)
+    [card] = patient.cards()
+    assert "group 4 of 4" in card["summary"]
+    assert "1.2%" in card["detail"]
+    assert "poor" not in card["summary"] + card["detail"]
+    assert "%" not in patient.measure("pulse", 90).cards()[0]["detail"]
+
+
+def test_silence_is_explained_only_on_request():
+    assert Patient().cards() == []
+    [card] = Patient().cards(CardOptions(explain=True, say_as_of=True))
+    assert "no emergency or observation visit is open" in card["detail"]
+    assert card["detail"].endswith("As of 2026-03-10 15:00+00:00.")
+
+
+@given(st.floats(0, 1), st.sampled_from([0.1, 0.075, 0.3]))
+def test_rounding_never_crosses_a_threshold(risk, threshold):
+    shown = percent(risk, threshold)
+    number = {"<1%": 0, ">99%": 100}.get(shown) if shown[0] in "<>" else float(shown[:-1])
+    assert (number < round(threshold * 100, 6)) is (risk < threshold)
+    assert abs(number - risk * 100) <= 1
+
+
+def test_rounding_just_under_the_threshold():
+    assert [percent(risk, 0.1) for risk in (0.0996, 0.1)] == ["9%", "10%"]
+
+
+@pytest.mark.parametrize("pathway", PATHWAYS)
+def test_each_questionnaire_is_valid_and_asks_for_every_input(pathway):
+    resource = Questionnaire.model_validate(questionnaire(pathway))
+    assert [item.linkId for item in resource.item] == list(PATHWAYS[pathway].inputs)

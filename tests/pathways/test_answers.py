@@ -1,0 +1,79 @@
+import pytest
+
+from pathways.assessment import Moment
+from tests.patients import DAY, with_af, with_chest_pain
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"status": "in-progress"},
+        {"status": "entered-in-error"},
+        {"author": {"reference": "Patient/pat"}},
+        {"author": {"reference": "https://ehr.example/fhir/RelatedPerson/7/_history/1"}},
+        {"author": {"type": "Patient", "display": "Self"}},
+        {"author": {"reference": "#son"}, "contained": [{"resourceType": "RelatedPerson", "id": "son"}]},
+        {"source": {"reference": "Patient/pat"}},
+        {"subject": {"reference": "Patient/other"}},
+        {"encounter": {"reference": "Encounter/last-week"}},
+        {"questionnaire": "urn:other:af-discharge"},
+        {"questionnaire": "urn:cardiac-cds:questionnaire:chest-pain"},
+        {"authored": None},
+    ],
+)
+def test_answers_that_do_not_count(fields):
+    assert with_af().answer(chest_radiograph="normal", fields=fields).value("chest_radiograph") is None
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"status": "amended"},
+        {"author": {"reference": "Practitioner/7"}, "source": {"reference": "Patient/pat"}},
+        {"questionnaire": "urn:cardiac-cds:questionnaire:af-discharge|1"},
+    ],
+)
+def test_answers_that_count(fields):
+    assert with_af().answer(chest_radiograph="normal", fields=fields).value("chest_radiograph") == "normal"
+
+
+def test_a_coded_answer_inside_a_group():
+    patient = with_af().answer()
+    patient.last["item"] = [
+        {"item": [{"linkId": "chest_radiograph", "answer": [{"valueCoding": {"code": "chronic"}}]}]}
+    ]
+    assert patient.value("chest_radiograph") == "chronic"
+
+
+def test_an_answer_holds_only_for_its_visit():
+    assert with_af().answer(at=2 * DAY, chest_radiograph="normal").value("chest_radiograph") is None
+
+
+def test_the_newest_answer_wins_and_a_tie_that_disagrees_is_none():
+    patient = with_af().answer(at=9, chest_radiograph="normal").answer(at=5, chest_radiograph="chronic")
+    assert patient.value("chest_radiograph") == "chronic"
+    assert patient.answer(at=5, chest_radiograph="normal").value("chest_radiograph") is None
+
+
+def test_an_answer_corrects_the_chart_until_the_chart_speaks_again():
+    patient = with_af().answer(at=30, creatinine_mg_dl=1.1)
+    assert patient.assessed().inputs["creatinine_mg_dl"].origin == "answered"
+    assert patient.measure("creatinine", 1.2, at=10).value("creatinine_mg_dl") == 1.2
+
+
+def test_a_later_radiograph_or_ecg_reopens_its_question():
+    patient = with_af().answer(at=30, chest_radiograph="normal").order("loinc|36643-5", at=10)
+    assert patient.value("chest_radiograph") is None
+    assert not with_chest_pain().observe("loinc|11524-6", at=1, valueString="See tracing.").may_go()
+
+
+def test_with_no_clock_an_answer_counts_whatever_its_time():
+    patient = with_af().answer(at=-400 * DAY, chest_radiograph="normal")
+    assert patient.value("chest_radiograph") is None
+    assert patient.value("chest_radiograph", moment=Moment()) == "normal"
+
+
+def test_a_question_about_the_visit_is_answered_once_for_both_pathways():
+    patient = with_chest_pain(34).diagnose("icd10|I48.0").diagnose("icd10|S93.401A")
+    assert not patient.may_go()
+    assert [a.discharge for a in patient.answer(no_other_illness=True).outcome().assessments] == [True, True]

@@ -165,9 +165,12 @@ def _no_fit(x: Floats, y: Flags, names: list[str], outcome: str) -> DataError:
     if (redundant := logistic.redundant_column(x)) is not None:
         return DataError(f"{names[redundant]} repeats what other columns hold; leave it out with --exclude")
     if columns := logistic.separating_columns(x, y):
+        culprit = " with ".join(names[column] for column in columns)
+        if len(columns) == 1 and np.isin(x[:, columns], (0, 1)).all():
+            culprit += f" (in {x[:, columns].sum():,.0f} of {len(y):,} rows)"
         return DataError(
-            f"separation: {' with '.join(names[column] for column in columns)} predicts {outcome} without error for "
-            "some rows, so no finite coefficient exists. Add rows, or leave a column out with --exclude"
+            f"separation: {culprit} predicts {outcome} without error for some rows, so no finite coefficient exists. "
+            "Check those rows, add more, or leave the column out with --exclude"
         )
     return DataError(f"the fit did not settle in {logistic.MOST_ROUNDS} rounds: some columns are nearly the same")
 

@@ -47,11 +47,12 @@ class Outcomes:
         if len(self.rows) < 0.9 * len(table):
             found.append("Over a tenth of the outcomes are missing. If those patients differ, every figure is biased.")
         if self.unused:
-            found.append(f"Not used: {self.unused:,} of the outcomes, whose id has no scored row.")
+            found.append(f"Not used: {self.unused:,} of the outcomes, whose id is not in {table.name}.")
         return found
 
 
 def find_outcomes(table: Table, source: OutcomeSource) -> Outcomes:
+    unused = 0
     id_columns = [source.id_column] if source.id_column else ID_COLUMNS
     if source.file is None:
         observed = table
@@ -68,6 +69,8 @@ def find_outcomes(table: Table, source: OutcomeSource) -> Outcomes:
                 "name the column that joins them with --id"
             )
         partners = _partners(table, observed, key)
+        # The outcomes of another pathway's visits are no sign of a bad join.
+        unused = len(set(observed.read(key, _bare_id)) - set((table.whole or table).read(key, _bare_id)))
     column = observed.heading(source.column or _outcome_column(observed, key))
     values = observed.read(column, cells.yes_or_no)
     known = {row: values[at] for row, at in enumerate(partners) if at is not None and values[at] is not None}
@@ -75,7 +78,7 @@ def find_outcomes(table: Table, source: OutcomeSource) -> Outcomes:
     require_both_classes(events, column)
     unmatched = [line for line, at in zip(table.lines, partners, strict=True) if at is None]
     matched = len(table) - len(unmatched)
-    return Outcomes(column, list(known), events, unmatched, matched - len(known), len(observed) - matched)
+    return Outcomes(column, list(known), events, unmatched, matched - len(known), unused)
 
 
 def require_both_classes(events: Flags, column: str) -> None:

@@ -1,4 +1,4 @@
-"""Every measure of one set of risks against one set of outcomes."""
+"""Every measure of one group's risks against its outcomes."""
 
 from dataclasses import dataclass
 
@@ -9,32 +9,44 @@ FEWEST_EVENTS_TO_MODEL = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Performance:
+class Accuracy:
+    """Discrimination and calibration. A figure that the data cannot give is None."""
+
     visits: int
     events: int
     enough_events: bool
-    observed: Estimate | None
-    expected: float
-    observed_over_expected: Estimate | None
-    brier: Estimate
-    scaled_brier: float | None
-    auc: float | None
-    auc_interval: tuple[float, float] | None
-    calibration_intercept: Estimate | None
-    calibration_slope: Estimate | None
+    observed: Estimate | None = None
+    expected: float | None = None
+    observed_over_expected: Estimate | None = None
+    brier: Estimate | None = None
+    scaled_brier: float | None = None
+    auc: float | None = None
+    auc_interval: tuple[float, float] | None = None
+    calibration_intercept: Estimate | None = None
+    calibration_slope: Estimate | None = None
+    deciles: tuple[calibration.RiskGroup, ...] = ()
+    smoothed: calibration.SmoothCurve | None = None
+    roc: discrimination.RocCurve | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Performance:
+    visits: int
+    events: int
+    accuracy: Accuracy
+    """Of the visits whose risk is not a wide range."""
     under_threshold: decisions.RuleOut | None
-    deciles: list[calibration.RiskGroup]
-    smoothed: calibration.SmoothCurve | None
-    roc: discrimination.RocCurve | None
     decision_curve: decisions.DecisionCurve
 
 
-def measure(risks: Floats, events: Flags, *, threshold: float | None, curve_thresholds: Floats) -> Performance:
+def accuracy(risks: Floats, events: Flags) -> Accuracy:
+    if not len(events):
+        return Accuracy(visits=0, events=0, enough_events=False)
     rarer = rarer_class(events)
     # The intervals of fitted figures are large-sample ones, and mislead on a handful of events.
     can_model = rarer >= FEWEST_EVENTS_TO_MODEL
     area = discrimination.auc_with_interval(risks, events) if can_model else None
-    return Performance(
+    return Accuracy(
         visits=len(events),
         events=int(events.sum()),
         enough_events=rarer >= ENOUGH_EVENTS,
@@ -47,9 +59,7 @@ def measure(risks: Floats, events: Flags, *, threshold: float | None, curve_thre
         auc_interval=(area.low, area.high) if area else None,
         calibration_intercept=calibration.intercept(risks, events) if can_model else None,
         calibration_slope=calibration.slope(risks, events) if can_model else None,
-        under_threshold=None if threshold is None else decisions.rule_out(risks < threshold, events),
-        deciles=calibration.deciles(risks, events),
+        deciles=tuple(calibration.deciles(risks, events)),
         smoothed=calibration.smooth_curve(risks, events),
         roc=discrimination.roc_curve(risks, events) if rarer else None,
-        decision_curve=decisions.decision_curve(risks, events, curve_thresholds),
     )

@@ -27,13 +27,17 @@ class Predictions:
     cautions: tuple[str, ...] = ()
     version: str | None = None
     """Of the parameters that gave these risks, where that is known."""
+    replaced_high: Floats | None = None
+    """What the table held, where its rows were scored again."""
 
     @property
     def narrow(self) -> Flags:
         return logistic.log_odds(self.high) - logistic.log_odds(self.low) <= NARROW_LOG_ODDS
 
     def take(self, rows: list[int]) -> "Predictions":
-        return replace(self, table=self.table.take(rows), low=self.low[rows], high=self.high[rows])
+        replaced = None if self.replaced_high is None else self.replaced_high[rows]
+        table = self.table.take(rows)
+        return replace(self, table=table, low=self.low[rows], high=self.high[rows], replaced_high=replaced)
 
 
 def score_columns(model: Model, output: str) -> list[str]:
@@ -45,14 +49,17 @@ def model_risks(table: Table, model: Model, output: str = "risk", *, afresh: boo
     """The stored risks, else those of the inputs. With `afresh`, stored risks must be known to be this model's."""
     risks = [name for name, each in model.outputs.items() if each.kind == "risk"]
     if output not in risks:
-        offer = f"it gives {', '.join(risks)}" if risks else "judge the score that it rests on"
+        offer = f"it gives {', '.join(risks)}" if risks else "judge a model that gives one, such as heart"
         raise DataError(f"{model.id} gives no {output} to compare with outcomes; {offer}")
     column = f"{model.id}.{output}"
     if column not in table and f"{column}.high" not in table:
         return _computed(table, model, output)
     stored = column_risks(table, column)
     version_column = f"{model.id}.version"
-    versions = set(stored.table.text(version_column)) if version_column in table else set()
+    # A spreadsheet may have turned version 1 into 1.0.
+    versions = (
+        {text.removesuffix(".0") for text in stored.table.text(version_column)} if version_column in table else set()
+    )
     if versions == {model.version} or not (versions or afresh):
         return replace(stored, version=model.version if versions else None)
     named = ", ".join(sorted(version or "none" for version in versions))
@@ -69,7 +76,7 @@ def model_risks(table: Table, model: Model, output: str = "risk", *, afresh: boo
         )
     fresh = _computed(stored.table, model, output)
     note = f"The stored risks came from {origin}, so each row was scored again from its inputs."
-    return replace(fresh, cautions=(*stored.cautions, note, *fresh.cautions))
+    return replace(fresh, cautions=(*stored.cautions, note, *fresh.cautions), replaced_high=stored.high)
 
 
 def column_risks(table: Table, column: str, *, percent: bool = False) -> Predictions:
@@ -85,7 +92,8 @@ def column_risks(table: Table, column: str, *, percent: bool = False) -> Predict
     ends = (f"{column}.low", f"{column}.high") if f"{column}.high" in table else (column, column)
     low, high = (np.array(table.read(end, risk), dtype=float) for end in ends)
     if (broken := (low > high) | (np.isnan(low) != np.isnan(high))).any():
-        raise DataError(f"{table.name}, line {table.lines[broken.argmax()]}: {' to '.join(ends)} is no range")
+        line = table.lines[broken.argmax()]
+        raise DataError(f"{table.name}, line {line}: {' and '.join(ends)} are reversed, or one of them is blank")
     return _scored_rows(Predictions(table, low, high), column)
 
 

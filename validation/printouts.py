@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from textwrap import fill
 
 from validation.derivation import Derivation
 from validation.estimates import Estimate, normal
@@ -9,6 +10,7 @@ from validation.recalibration import Recalibration
 from validation.study import Study
 from validation.wording import NO_FIGURE, decimal, decimal_interval, events_among, findings
 
+LINE_WIDTH = 110
 MEASURE_LABELS = {
     "auc": "AUC",
     "brier": "Brier score",
@@ -19,12 +21,12 @@ MEASURE_LABELS = {
 
 
 def study_text(study: Study) -> str:
-    overall = study.overall
+    overall, measured = study.overall, study.overall.accuracy
     rows = findings(study) | {
-        "Observed / expected": decimal_interval(overall.observed_over_expected),
-        "Calibration intercept": decimal_interval(overall.calibration_intercept),
-        "Calibration slope": decimal_interval(overall.calibration_slope),
-        "Brier score": decimal_interval(overall.brier, 3),
+        "Observed / expected": decimal_interval(measured.observed_over_expected),
+        "Calibration intercept": decimal_interval(measured.calibration_intercept),
+        "Calibration slope": decimal_interval(measured.calibration_slope),
+        "Brier score": decimal_interval(measured.brier, 3),
         "Ranges": study.ranges.treatment,
     }
     title = f"{study.subject.title} against {study.outcome}: {overall.visits:,} visits, {overall.events:,} events"
@@ -95,7 +97,10 @@ def _paragraphs(*parts: str) -> str:
 
 def _listing(rows: dict[str, str]) -> str:
     width = max(map(len, rows))
-    return "\n".join(f"{label:<{width}}  {text}" for label, text in rows.items())
+    indent = " " * (width + 2)
+    return "\n".join(
+        fill(f"{label:<{width}}  {text}", LINE_WIDTH, subsequent_indent=indent) for label, text in rows.items()
+    )
 
 
 def _grid(*rows: Sequence[str]) -> str:

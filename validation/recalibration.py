@@ -71,7 +71,11 @@ def recalibrate(scored: Predictions, outcomes: Outcomes, options: RecalibrationO
 
     log_odds = logistic.log_odds(risks)
     fit = _fit(log_odds, events, options)
-    if fit.coefficients[0] < 0 and rarer_class(events) < ENOUGH_EVENTS:
+    # A site that already runs its own parameters must hear how the new ones differ from those.
+    in_force = judged.high if judged.replaced_high is None else judged.replaced_high
+    after = _apply(fit, logistic.log_odds(judged.high))
+    lowers = fit.coefficients[0] < 0 or (judged.replaced_high is not None and (after < in_force).any())
+    if lowers and rarer_class(events) < ENOUGH_EVENTS:
         raise DataError(
             f"too few events to lower risks: {counted}; it takes {ENOUGH_EVENTS} with the event and as many without"
         )
@@ -79,8 +83,7 @@ def recalibrate(scored: Predictions, outcomes: Outcomes, options: RecalibrationO
         raise DataError("the slope cannot be told from 0, which would give everyone one risk; leave out --slope")
     consequence = None
     if options.threshold is not None:
-        after = _apply(fit, logistic.log_odds(judged.high))
-        consequence = _consequence(judged.high, after, outcomes.events, options.threshold)
+        consequence = _consequence(in_force, after, outcomes.events, options.threshold)
     if not options.fit_slope and (slope := calibration.slope(risks, events)) and not slope.low <= 1 <= slope.high:
         cautions.append(f"The calibration slope is {slope.value:.2f}, which a new intercept cannot mend: see --slope.")
 

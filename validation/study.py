@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from validation import calibration, cells, decisions, discrimination
-from validation.estimates import ENOUGH_EVENTS, Estimate, Flags, Floats, proportion, rarer_class
+from validation import cells, decisions
+from validation.estimates import ENOUGH_EVENTS, Estimate, Flags, proportion
 from validation.outcomes import Outcomes, repeat_visits
-from validation.performance import Performance, measure
+from validation.performance import Accuracy, Performance, accuracy
 from validation.predictions import Predictions, best_case_rows
 from validation.subgroups import subgroups
 from validation.tables import Table
@@ -29,24 +29,13 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The main figures under one way of reading the ranges."""
-
-    visits: int
-    events: int
-    expected: float
-    auc: float | None
-    observed_over_expected: Estimate | None
-    calibration_intercept: Estimate | None
-
-
-@dataclass(frozen=True)
 class Ranges:
     treatment: str
     exact: int
     narrow: int
     wide: int
-    readings: dict[str, Reading]
+    all_visits: dict[str, Accuracy]
+    """With every range read at its low end, and at its high end. Empty if there is no range."""
 
 
 @dataclass(frozen=True)
@@ -72,35 +61,51 @@ class Study:
 
 def conduct(subject: Subject, scored: Predictions, outcomes: Outcomes) -> Study:
     judged, events = scored.take(outcomes.rows), outcomes.events
-    table, risks = judged.table, judged.high
+    table, high, middle, narrow = judged.table, judged.high, (judged.low + judged.high) / 2, judged.narrow
     curve_thresholds = np.linspace(0, min(0.8, max(2 * events.mean(), 3 * (subject.threshold or 0))), 51)[1:]
 
     def performance(members: Flags) -> Performance:
-        return measure(risks[members], events[members], threshold=subject.threshold, curve_thresholds=curve_thresholds)
+        # Decisions are judged as the service makes them. But a wide range's end is no estimate of the risk:
+        # it would make a sound model seem to read far too high.
+        low = (
+            None
+            if subject.threshold is None
+            else decisions.rule_out(high[members] < subject.threshold, events[members])
+        )
+        return Performance(
+            visits=int(members.sum()),
+            events=int(events[members].sum()),
+            accuracy=accuracy(middle[members & narrow], events[members & narrow]),
+            under_threshold=low,
+            decision_curve=decisions.decision_curve(high[members], events[members], curve_thresholds),
+        )
 
-    groups = subgroups(table)
+    overall, groups = performance(np.ones_like(events)), subgroups(table)
     return Study(
         subject=subject,
         outcome=outcomes.column,
         scored_rows=len(scored.table),
-        overall=performance(np.ones_like(events)),
+        overall=overall,
         suggested_discharge=_suggested(table, events),
         bands=_bands(table, events),
         ranges=_ranges(judged, events),
         subgroups={by: {name: performance(members) for name, members in each.items()} for by, each in groups.items()},
-        cautions=[*_doubts(judged, events), *scored.cautions, *outcomes.gaps(scored.table), *repeat_visits(table)],
+        cautions=[*_doubts(table, overall), *scored.cautions, *outcomes.gaps(scored.table), *repeat_visits(table)],
     )
 
 
-def _doubts(judged: Predictions, events: Flags) -> list[str]:
+def _doubts(table: Table, overall: Performance) -> list[str]:
     doubts = []
-    if rarer_class(events) < ENOUGH_EVENTS:
-        kind = "events" if events.mean() <= 0.5 else "patients without the event"
-        doubts.append(f"Too few {kind} to judge this model: {rarer_class(events)}, where {ENOUGH_EVENTS} are needed.")
-    if assumed := best_case_rows(judged.table):
+    measured = overall.accuracy
+    if not measured.enough_events:
+        among = "visits" if measured.visits == overall.visits else "visits whose risk is not a wide range"
+        doubts.append(
+            f"Too few events to judge this model: {measured.events:,} in {measured.visits:,} {among}. "
+            f"It takes {ENOUGH_EVENTS} with the event and as many without."
+        )
+    if assumed := best_case_rows(table):
         doubts.append(f"Best case: {assumed:,} rows assume favorable answers that no clinician gave.")
-    area = discrimination.auc_with_interval(judged.high, events)
-    if (area.high if area else discrimination.auc(judged.high, events)) < 0.5:
+    if measured.auc == 0 or (measured.auc_interval and measured.auc_interval[1] < 0.5):
         doubts.append("Higher risks had fewer events. Check that the outcome's 1, yes or true means an event.")
     return doubts
 
@@ -129,23 +134,10 @@ def _ranges(judged: Predictions, events: Flags) -> Ranges:
     exact, narrow = judged.low == judged.high, judged.narrow
     if exact.all():
         return Ranges("Every risk was a single figure, so no range had to be read.", len(events), 0, 0, {})
-    readings = {"high_end": _reading(judged.high, events), "low_end": _reading(judged.low, events)}
-    if narrow.any() and not narrow.all():
-        readings["without_wide"] = _reading(judged.high[narrow], events[narrow])
-    treatment = (
-        f"Unknown inputs left {(~exact).sum():,} of {len(events):,} risks as a range, {(~narrow).sum():,} of them "
-        "wide. Each is judged by its high end, as the service judges it. That overstates the risk that the model would "
-        "give with every input known."
-    )
-    return Ranges(treatment, int(exact.sum()), int((narrow & ~exact).sum()), int((~narrow).sum()), readings)
-
-
-def _reading(risks: Floats, events: Flags) -> Reading:
-    return Reading(
-        visits=len(events),
-        events=int(events.sum()),
-        expected=float(risks.mean()),
-        auc=discrimination.auc(risks, events) if rarer_class(events) else None,
-        observed_over_expected=calibration.observed_over_expected(risks, events),
-        calibration_intercept=calibration.intercept(risks, events),
-    )
+    sentences = [
+        f"Unknown inputs left {(~exact).sum():,} of {len(events):,} risks as a range.",
+        "Missed events and net benefit count every visit by its high end, as the service does.",
+        f"Discrimination and calibration take the middle, and leave out the wide ranges: {(~narrow).sum():,} visits.",
+    ]
+    ends = {"low_end": accuracy(judged.low, events), "high_end": accuracy(judged.high, events)}
+    return Ranges(" ".join(sentences), int(exact.sum()), int((narrow & ~exact).sum()), int((~narrow).sum()), ends)

@@ -22,6 +22,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 LARGEST_FILE_BYTES = 512 * 2**20
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+UNIT = re.compile(r"[(\[]?([^\W\d]|[%°/])[\w%°/ ]{0,11}[)\]]?")
 TOTAL_LABELS = {"total", "totals", "grand_total", "sum"}
 
 
@@ -43,6 +44,8 @@ class Table:
     lines: list[int]
     """Where each row stands in the file, for messages."""
     decimal_mark: str | None
+    whole: "Table | None" = None
+    """The table of which these rows are a part."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -75,7 +78,7 @@ class Table:
 
     def take(self, rows: Sequence[int]) -> "Table":
         columns = {key: [texts[row] for row in rows] for key, texts in self.columns.items()}
-        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows], whole=self.whole or self)
 
 
 def read_table(path: Path, expected: Collection[str]) -> Table:
@@ -137,8 +140,17 @@ def _csv(name: str, content: bytes, expected: set[str]) -> Table:
     rows = [(line, row) for line, row in _rows(name, text, separator, strict=True) if line > header_line]
     if rows and column_key(next(filter(None, rows[-1][1]))) in TOTAL_LABELS:
         rows.pop()
+    if len(rows) > 1 and _holds_units(rows[0][1], rows[1][1]):
+        del rows[0]
     # Where commas separate the cells, a point is the decimal mark.
     return _assemble(name, header, rows, usual_mark="." if separator == "," else None)
+
+
+def _holds_units(row: list[str], below: list[str]) -> bool:
+    filled = [(cell, under) for cell, under in zip(row, below, strict=False) if cell]
+    return all(UNIT.fullmatch(cell) and cells.is_number(under) for cell, under in filled) and not any(
+        cells.is_blank(cell) or cells.plain(cell) in cells.YES_OR_NO for cell, _ in filled
+    )
 
 
 def _rows(name: str, text: str, separator: str, *, strict: bool) -> Iterator[Row]:

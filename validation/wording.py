@@ -2,7 +2,7 @@
 
 from validation.decisions import RuleOut
 from validation.estimates import Estimate
-from validation.performance import Performance
+from validation.performance import Accuracy
 from validation.study import Study
 
 NO_FIGURE = "–"
@@ -41,46 +41,49 @@ def percent_interval(estimate: Estimate | None) -> str:
     return f"{percent(estimate.value)} ({percent(estimate.low)} to {percent(estimate.high)})"
 
 
-def auc_text(performance: Performance) -> str:
-    if performance.auc is None or performance.auc_interval is None:
-        return decimal(performance.auc)
-    return decimal_interval(Estimate(performance.auc, *performance.auc_interval))
+def auc_text(measured: Accuracy) -> str:
+    if measured.auc is None or measured.auc_interval is None:
+        return decimal(measured.auc)
+    return decimal_interval(Estimate(measured.auc, *measured.auc_interval))
 
 
 def events_among(group: RuleOut) -> str:
     if not group.visits:
         return "nobody"
-    return f"{group.visits:,}, of whom {group.missed_events:,} had the event: {percent_interval(group.event_rate)}"
+    return (
+        f"{group.visits:,} visits, of which {group.missed_events:,} had the event: {percent_interval(group.event_rate)}"
+    )
 
 
 def findings(study: Study) -> dict[str, str]:
     """A sentence per topic. With too few events it gives the figures and draws no conclusion."""
     overall, threshold = study.overall, study.subject.threshold
-    found = {"Discrimination": f"AUC {auc_text(overall)}.", "Calibration": _calibration(study)}
+    measured = overall.accuracy
+    found = {
+        "Discrimination": "Cannot be measured." if measured.auc is None else f"AUC {auc_text(measured)}.",
+        "Calibration": _calibration(measured),
+    }
     if threshold is not None and (low := overall.under_threshold):
         found[f"Under {threshold * 100:g}%"] = (
             f"{events_among(low).capitalize()}. Sensitivity {percent_interval(low.sensitivity)}."
         )
     if study.suggested_discharge:
-        found["Discharge suggested"] = f"For {events_among(study.suggested_discharge)}."
+        found["Discharge suggested"] = f"{events_among(study.suggested_discharge).capitalize()}."
     return found
 
 
-def _calibration(study: Study) -> str:
-    overall = study.overall
-    ratio, slope = overall.observed_over_expected, overall.calibration_slope
-    rates = (
-        f"{percent(overall.events / overall.visits)} had the event, and {percent(overall.expected)} were expected to."
-    )
-    if not overall.enough_events or ratio is None:
+def _calibration(measured: Accuracy) -> str:
+    if not measured.visits:
+        return "Cannot be measured."
+    ratio, slope = measured.observed_over_expected, measured.calibration_slope
+    observed, expected = percent(measured.events / measured.visits), percent(measured.expected)
+    rates = f"Of {measured.visits:,} visits, {observed} had the event, against {expected} predicted."
+    if not measured.enough_events or ratio is None:
         return rates
-    at_low_end = study.ranges.readings["low_end"].observed_over_expected if study.ranges.readings else ratio
     if ratio.low > 1:
         verdict = "The model reads too low here."
-    elif at_low_end and at_low_end.high < 1:
-        verdict = "The model reads too high here."
     elif ratio.high < 1:
-        verdict = "The high ends of the ranges read too high; unknown inputs could explain that."
+        verdict = "The model reads too high here."
     else:
         verdict = "Chance could explain the difference."
     if slope and not slope.low <= 1 <= slope.high:

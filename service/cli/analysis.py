@@ -63,9 +63,16 @@ def find_model(name: str) -> Model:
 
 def service_threshold(model: Model, config: Path | None) -> tuple[float | None, str]:
     """The risk at which this site's cards change, and what it is called."""
-    return {"afford": (0.1, "discharge threshold"), "acs-logistic": (0.1, "threshold for concern")}.get(
-        model.id, (None, "threshold")
-    )
+    from pathways.options import PathwayOptions
+    from service.settings import load_settings
+
+    thresholds = load_settings(config).options(PathwayOptions).thresholds
+    return {
+        "afford": (thresholds.af_low_risk_under, "discharge threshold"),
+        "acs-logistic": (thresholds.infarction_risk_from, "threshold for concern"),
+        # Just over the published rate for 0 to 3 points.
+        "heart": (0.02, "threshold that sets HEART 0–3 apart"),
+    }.get(model.id, (None, "threshold"))
 
 
 def json_text(figures: Any) -> str:

@@ -66,4 +66,4 @@ def command(
     if as_json:
         click.echo(text, nl=False)
     click.echo(recalibration_text(model.title, result), err=as_json)
-    click.echo(f"\nWrote {out}. The service uses it once its PARAMETERS setting names it.", err=True)
+    click.echo(f"\nWrote {out}. The service uses it once PARAMETER_FILES names it.", err=True)

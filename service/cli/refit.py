@@ -69,7 +69,7 @@ def command(
             analysis.write_whole({out: refit_file(result, factors, outcome=observed.column, day=today)})
     click.echo(analysis.json_text(result).rstrip() if as_json else derivation_text(observed.column, result))
     if out:
-        click.echo(f"\nWrote {out}. The service uses it once its PARAMETERS setting names it.", err=True)
+        click.echo(f"\nWrote {out}. The service uses it once PARAMETER_FILES names it.", err=True)
 
 
 def _names(listed: str | None) -> list[str]:

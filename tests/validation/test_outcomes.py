@@ -25,6 +25,11 @@ def test_outcomes_join_by_id_in_any_order_and_gaps_are_counted(join):
     assert "1 of 4 rows whose id is not among the outcomes (first: scores.csv, line 5)" in found.gaps(table)[0]
 
 
+def test_outcomes_of_rows_that_were_set_aside_are_not_called_unused(join, tmp_path):
+    table, _ = join("encounter_id,outcome\n7,1\nc,0\nd,1\n")
+    assert find_outcomes(table.take([1, 2]), OutcomeSource(file=tmp_path / "outcomes.csv")).unused == 0
+
+
 def test_any_column_can_be_the_id(join):
     _, found = join("CSN,died\n2,1\n1,0\n", "csn,risk\n1,0.1\n2,0.2\n", id_column="csn")
     assert found.events.tolist() == [False, True]

@@ -15,7 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 from tests.validation.simulated import risks_and_events
 from validation import calibration, decisions, discrimination, logistic
 from validation.estimates import proportion
-from validation.performance import measure
+from validation.performance import accuracy
 
 RISKS, EVENTS = risks_and_events(shift=0.4, slope=0.8)
 TIED = RISKS.round(1)
@@ -94,15 +94,16 @@ def test_a_proportion_matches_statsmodels(count, total):
     assert ends(proportion(count, total)) == approx(expected, abs=1e-12)
 
 
-def test_a_risk_on_the_threshold_is_not_low():
+def test_decisions_match_the_confusion_matrix():
     (low_well, high_well), (missed, caught) = metrics.confusion_matrix(EVENTS, TIED >= 0.1)
-    result = measure(TIED, EVENTS, threshold=0.1, curve_thresholds=np.array([0.1]))
-    low = result.under_threshold
+    low = decisions.rule_out(TIED < 0.1, EVENTS)
     assert (low.visits, low.missed_events) == (low_well + missed, missed)
     assert low.sensitivity.value == approx(caught / (caught + missed))
     assert low.specificity.value == approx(low_well / (low_well + high_well))
-    assert result.decision_curve.model == approx([(caught - high_well / 9) / len(EVENTS)])
-    assert result.observed_over_expected.value == approx(EVENTS.sum() / TIED.sum())
+    assert decisions.decision_curve(TIED, EVENTS, np.array([0.1])).model == approx(
+        [(caught - high_well / 9) / len(EVENTS)]
+    )
+    assert calibration.observed_over_expected(TIED, EVENTS).value == approx(EVENTS.sum() / TIED.sum())
 
 
 def test_acting_on_everyone_breaks_even_at_the_event_rate():
@@ -123,6 +124,6 @@ def test_separation_never_passes_for_a_fit_and_its_column_is_found(flag):
 )
 def test_any_risks_and_outcomes_give_finite_figures_or_none(pairs, many):
     risks, events = map(np.array, zip(*pairs * (25 if many else 1), strict=True))
-    result = measure(risks.astype(float), events, threshold=0.1, curve_thresholds=np.array([0.1]))
+    result = accuracy(risks.astype(float), events)
     assert "nan" not in repr(result) and "inf" not in repr(result)
     assert sum(group.visits for group in result.deciles) == len(risks)

@@ -26,7 +26,7 @@ def plottable(groups: Groups) -> Groups:
     return {
         name: group
         for name, group in groups.items()
-        if min(group.events, group.visits - group.events) >= FEWEST_EVENTS_TO_MODEL
+        if min(group.accuracy.events, group.accuracy.visits - group.accuracy.events) >= FEWEST_EVENTS_TO_MODEL
     }
 
 
@@ -34,12 +34,8 @@ def roc(groups: Groups) -> str:
     axes = _axes("False positives (1 − specificity)", "Sensitivity", 1)
     axes.plot((0, 1), (0, 1), color=GUIDE, linewidth=0.8, label="chance")
     for group, style in _styled(groups):
-        if group.roc:
-            axes.plot(group.roc.false_positive_rate, group.roc.sensitivity, clip_on=False, **style)
-        if (low := group.under_threshold) and low.sensitivity and low.specificity:
-            point = (1 - low.specificity.value, low.sensitivity.value)
-            label = "at the threshold" if len(groups) == 1 else None
-            axes.plot(*point, "o", color=style["color"], markersize=5, clip_on=False, label=label)
+        if curve := group.accuracy.roc:
+            axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **style)
     return _image(axes)
 
 
@@ -47,9 +43,9 @@ def calibration(groups: Groups, threshold: float | None) -> str:
     alone = len(groups) == 1
     reach = [threshold or 0]
     for group in groups.values():
-        if group.smoothed:
-            reach += [*group.smoothed.predicted, *group.smoothed.observed]
-        if alone or not group.smoothed:
+        if curve := group.accuracy.smoothed:
+            reach += [*curve.predicted, *curve.observed]
+        if alone or not curve:
             reach += [end for predicted, observed in _tenths(group) for end in (predicted, observed.high)]
     limit = min(1, math.ceil(max(reach) * 20 + 0.01) / 20)
     axes = _axes("Predicted risk", "Observed rate", limit)
@@ -57,7 +53,7 @@ def calibration(groups: Groups, threshold: float | None) -> str:
     _mark(axes, threshold)
     for group, style in _styled(groups):
         color = style["color"]
-        if curve := group.smoothed:
+        if curve := group.accuracy.smoothed:
             axes.plot(curve.predicted, curve.observed, **(style | {"label": "smoothed"} if alone else style))
             axes.fill_between(curve.predicted, curve.low, curve.high, color=color, alpha=0.14 if alone else 0.07, lw=0)
         if alone or not curve:
@@ -88,7 +84,7 @@ def decision(groups: Groups, threshold: float | None) -> str:
 
 
 def _tenths(group: Performance) -> list[tuple[float, Estimate]]:
-    return [(tenth.predicted, tenth.observed) for tenth in group.deciles if tenth.observed]
+    return [(tenth.predicted, tenth.observed) for tenth in group.accuracy.deciles if tenth.observed]
 
 
 def _styled(groups: Groups) -> Iterator[tuple[Performance, dict[str, Any]]]:

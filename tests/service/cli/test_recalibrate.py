@@ -83,6 +83,18 @@ def test_rows_from_a_recalibrated_model_are_scored_again(recalibrate):
     assert "scored again" in text
 
 
+def test_a_file_is_compared_with_the_parameters_that_scored_the_rows(recalibrate):
+    cautious = {"acs-logistic.version": "1+2026-01-01.abc", "acs-logistic.risk.low": 0.9, "acs-logistic.risk.high": 0.9}
+    rows = [row | cautious for row in input_rows(800, shift=1)]
+    assert "MORE PATIENTS LOW RISK" in recalibrate(rows, model="acs-logistic")[1]
+    with pytest.raises(ClickException, match="too few events to lower"):
+        recalibrate(rows[:150], model="acs-logistic")
+
+
+def test_a_version_that_a_spreadsheet_respelled_is_the_same(recalibrate):
+    assert recalibrate([row | {"afford.version": "1.0"} for row in ROWS[:600]])[0]["patients"] == 600
+
+
 def test_fewer_events_will_do_to_raise_risks(recalibrate):
     fit, _ = recalibrate(scored_rows(200, shift=1))
     assert fit["details"]["events"] < 100

@@ -110,7 +110,7 @@ def test_a_factor_that_separates_only_some_folds_is_flagged(refit):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (with_column("leak", lambda _, row: row["outcome"]), "separation: leak predicts outcome"),
+        (with_column("leak", lambda _, row: row["outcome"]), "separation: leak .* predicts outcome"),
         (with_column("sign", lambda place, row: row["outcome"] * (place % 9 == 0)), "separation: sign"),
         (with_column("dry", lambda _, row: 1 - row["sweating"]), "dry repeats"),
         (with_column("outcome", lambda *_: "no"), "single class"),

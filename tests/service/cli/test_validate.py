@@ -55,9 +55,9 @@ def test_cohort_rows_and_outcomes_give_a_self_contained_report(tmp_path):
         (figures["subgroups"]["age"]["65–74"], [row for row in ROWS if 65 <= row["age_years"] < 75]),
     ]:
         risks, events = [row["afford.risk.high"] for row in rows], [row["outcome"] for row in rows]
-        assert found["auc"] == approx(roc_auc_score(events, risks))
+        assert found["accuracy"]["auc"] == approx(roc_auc_score(events, risks))
         assert found["under_threshold"]["missed_events"] == sum(row["outcome"] for row in rows if row["band"] == "low")
-        assert f"{found['auc']:.2f}" in page
+        assert f"{found['accuracy']['auc']:.2f}" in page
     suggested = [row["outcome"] for row in ROWS if row["discharge"] == "true"]
     assert figures["suggested_discharge"]["missed_events"] == sum(suggested)
     assert "reads too low here" in page
@@ -69,13 +69,26 @@ def test_cohort_rows_and_outcomes_give_a_self_contained_report(tmp_path):
     assert [picture.tag.rpartition("}")[2] for picture in pictures] == ["svg"] * 9
 
 
-def test_a_range_is_judged_by_its_high_end_and_blames_no_model(validate):
-    rows = [row | {"afford.risk.high": 0.9} if place % 2 else row for place, row in enumerate(scored_rows(1000))]
+def test_a_wide_range_counts_in_decisions_by_its_high_end_but_not_in_calibration(validate):
+    rows = [row | {"afford.risk.high": 0.99} if place % 2 else row for place, row in enumerate(ROWS)]
     figures, text = validate(rows, "--model", "afford")
     assert figures["overall"]["under_threshold"]["visits"] == sum(row["afford.risk.high"] < 0.1 for row in rows)
-    assert (figures["ranges"]["exact"], figures["ranges"]["readings"]["without_wide"]["visits"]) == (500, 500)
+    assert figures["overall"]["accuracy"] == validate(ROWS[::2], "--model", "afford")[0]["overall"]["accuracy"]
     assert "500 of 1,000 risks as a range" in text
-    assert "unknown inputs could explain that" in text
+
+
+def test_a_risk_on_the_threshold_is_not_low(validate):
+    rows = [{"risk": 0.1, "outcome": 1}, {"risk": 0.0999, "outcome": 0}]
+    low = validate(rows, "--risk", "risk", "--threshold", 0.1)[0]["overall"]["under_threshold"]
+    assert (low["visits"], low["missed_events"]) == (1, 0)
+
+
+def test_nothing_but_wide_ranges_gives_no_accuracy(tmp_path):
+    write_csv(tmp_path / "scores.csv", [row | {"afford.risk.high": 0.999} for row in ROWS])
+    run("validate", "scores.csv", "--model", "afford")
+    page = (tmp_path / "validation.html").read_text()
+    assert "0 in 0 visits whose risk is not a wide range" in page
+    assert "ROC curve" not in page
 
 
 def test_a_table_of_inputs_is_scored_with_blanks_as_unknown(validate):
@@ -85,7 +98,7 @@ def test_a_table_of_inputs_is_scored_with_blanks_as_unknown(validate):
     known = {**model.typical, **meant, "spo2_percent": 97}
     del known["hemoglobin_g_dl"]
     rows = [{**model.typical, **typed, "hemoglobin_g_dl": "", "outcome": outcome} for outcome in ("yes", "no")]
-    readings, expected = validate(rows, "--model", "afford")[0]["ranges"]["readings"], model.evaluate(known).outputs
+    readings, expected = validate(rows, "--model", "afford")[0]["ranges"]["all_visits"], model.evaluate(known).outputs
     assert readings["low_end"]["expected"] == approx(expected["risk"].low)
     assert readings["high_end"]["expected"] == approx(expected["risk"].high)
 
@@ -94,9 +107,8 @@ def test_any_column_of_risks_can_be_judged_and_its_name_stays_text(validate):
     rows = [{"<i>STS</i>": 100 * row["afford.risk.high"], "died": row["outcome"]} for row in ROWS]
     figures, text = validate(rows, "--risk", "<i>STS</i>", "--percent", "--outcome", "died", "--threshold", "10%")
     expected = validate(ROWS, "--model", "afford")[0]["overall"]
-    assert (figures["overall"]["auc"], figures["overall"]["expected"]) == approx(
-        (expected["auc"], expected["expected"])
-    )
+    for measure in ("auc", "expected"):
+        assert figures["overall"]["accuracy"][measure] == approx(expected["accuracy"][measure])
     assert figures["overall"]["under_threshold"] == expected["under_threshold"]
     assert "<h1>&lt;i&gt;STS&lt;/i&gt;</h1>" in text
 
@@ -105,15 +117,21 @@ def test_a_parameter_file_can_be_tried_on_new_patients(validate, tmp_path):
     fit = parameters.Recalibration(model="acs-logistic", date=date(2026, 1, 1), patients=900, intercept=1)
     parameters.save(fit, tmp_path / "local.json")
     rows = input_rows(500, shift=1)
-    before = validate(rows, "--model", "acs-logistic")[0]["overall"]["calibration_intercept"]["value"]
-    after = validate(rows, "--parameters", "local.json")[0]["overall"]["calibration_intercept"]["value"]
+    before = validate(rows, "--model", "acs-logistic")[0]["overall"]["accuracy"]["calibration_intercept"]["value"]
+    after = validate(rows, "--parameters", "local.json")[0]["overall"]["accuracy"]["calibration_intercept"]["value"]
     assert before - after == approx(1)
+
+
+def test_the_threshold_is_the_sites_own(validate, tmp_path):
+    (tmp_path / "site.toml").write_text("thresholds.af_low_risk_under = 0.07")
+    low = validate(ROWS, "--model", "afford", "--config", "site.toml")[0]["overall"]["under_threshold"]
+    assert low["visits"] == sum(row["afford.risk.high"] < 0.07 for row in ROWS)
 
 
 def test_too_few_events_is_said_first_and_no_verdict_follows(validate):
     figures, text = validate(ROWS[:20], "--model", "afford")
     assert figures["cautions"][0].startswith("Too few events to judge this model")
-    assert figures["overall"]["calibration_slope"] is None
+    assert figures["overall"]["accuracy"]["calibration_slope"] is None
     assert "reads too" not in text and "Chance could" not in text
 
 

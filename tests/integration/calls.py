@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 
 import requests
 from sqlalchemy import text
@@ -14,10 +15,13 @@ from service.store.backends import backend_for
 HOOK = "/cds-services/cardiac-risk"
 
 
-def view(server, **headers):
-    """Open the low-risk sample's chart."""
-    request = samples.hook_request(samples.bundle("af-low-risk"))
-    return requests.post(server.url + HOOK, json=request, headers=headers, timeout=60)
+@cache
+def request_for(sample):
+    return samples.hook_request(samples.bundle(sample))
+
+
+def view(server, sample="af-low-risk", **headers):
+    return requests.post(server.url + HOOK, json=request_for(sample), headers=headers, timeout=60)
 
 
 def discharge_card(reply):

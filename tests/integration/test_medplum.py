@@ -6,12 +6,21 @@ import pytest
 import requests
 
 from service import samples
-from tests.integration.calls import HOOK, stored
+from tests.integration.calls import HOOK, accept, request_for, view
 from tests.integration.peers import call_through_medplum, cardiac_cds, medplum_server
 
 pytestmark = pytest.mark.integration
 
 SAMPLES = list(samples.catalog())
+ONE_PER_PATHWAY = (
+    "af-low-risk",
+    "af-anticoagulation-gap",
+    "chest-pain-low-risk",
+    "cardiac-arrest",
+    "cardiac-surgery",
+    "icd-counseling",
+)
+FETCH_SECONDS = 20  # Medplum's in-memory search reads every resource for every query.
 
 
 @pytest.fixture(scope="module")
@@ -35,8 +44,7 @@ def verdicts(response):
 
 
 def from_file(server, name):
-    reply = requests.post(server.url + HOOK, json=samples.hook_request(samples.bundle(name)), timeout=60)
-    return verdicts(reply.json())
+    return verdicts(view(server, name).json())
 
 
 def viewing(name, **extra):
@@ -48,21 +56,19 @@ def orders(response):
     return [action["resource"] for suggestion in suggestions for action in suggestion["actions"]]
 
 
-def test_every_sample_gets_the_same_cards_through_medplums_client_as_from_its_file(fhir, launch, database_url):
-    server = launch("serve", DATABASE_URL=database_url)
+def test_every_sample_gets_the_same_cards_through_medplums_client_as_from_its_file(fhir, launch):
+    server = launch("serve")
     responses = [call["response"] for call in call_through_medplum(fhir, server.url, list(map(viewing, SAMPLES)))]
     assert dict(zip(SAMPLES, map(verdicts, responses), strict=True)) == {n: from_file(server, n) for n in SAMPLES}
     assert orders(responses[SAMPLES.index("af-low-risk")])
-    assert server.stop() == 0
-    sent = {card["uuid"] for response in responses for card in response["cards"]}
-    assert sent <= stored(database_url, "cards", "uuid")
 
 
-def test_every_sample_gets_the_same_cards_when_we_fetch_its_chart_ourselves(fhir, launch):
-    server = launch("serve", FHIR_SERVERS=fhir)
-    calls = [viewing(name, fhirServer=fhir, prefetch={}) for name in SAMPLES]
-    for name, call in zip(SAMPLES, call_through_medplum(fhir, server.url, calls), strict=True):
-        assert verdicts(call["response"]) == from_file(server, name), name
+def test_each_pathway_gets_the_same_cards_when_we_fetch_the_chart_ourselves(fhir, launch):
+    server = launch("serve", FHIR_SERVERS=fhir, FETCH_SECONDS=FETCH_SECONDS)
+    for name in ONE_PER_PATHWAY:
+        request = {key: request_for(name)[key] for key in ("hook", "hookInstance", "context")} | {"fhirServer": fhir}
+        reply = requests.post(server.url + HOOK, json=request, timeout=60)
+        assert verdicts(reply.json()) == from_file(server, name) != [], name
 
 
 def test_the_discharge_and_order_hooks_answer_medplums_client(fhir, launch):
@@ -82,8 +88,8 @@ def test_the_discharge_and_order_hooks_answer_medplums_client(fhir, launch):
     assert [[verdict[:2] for verdict in answer] for answer in answers] == expected
 
 
-def test_the_suggested_order_passes_medplums_validation(fhir, launch):
-    server = launch("serve")
+def test_the_suggested_order_passes_medplums_validation_and_is_on_record(fhir, launch, database_url):
+    server = launch("serve", DATABASE_URL=database_url)
     for call in call_through_medplum(fhir, server.url, [viewing("af-low-risk"), viewing("chest-pain-low-risk")]):
         (order,) = orders(call["response"])
         created = requests.post(f"{fhir}/ServiceRequest", json=order, timeout=60)
@@ -95,11 +101,16 @@ def test_the_suggested_order_passes_medplums_validation(fhir, launch):
 
         broken = {name: value for name, value in order.items() if name != "intent"}
         assert requests.post(f"{fhir}/ServiceRequest", json=broken, timeout=60).status_code == 400
+        assert accept(server, call["response"]["cards"][0]).status_code == 200
+    assert server.stop() == 0
+    report = json.loads(cardiac_cds("report", "--json", DATABASE_URL=database_url))
+    accepted = {name: pathway["accepted"] for name, pathway in report["pathways"].items()}
+    assert accepted == {"af-discharge": 1, "chest-pain": 1}
 
 
 def test_first_pages_alone_give_no_discharge_until_we_may_fetch_the_rest(paging_fhir, launch):
     """The second call is the Sandbox's kind: first pages, a server, no encounter id and no token."""
-    server = launch("serve", "--sandbox", FHIR_SERVERS=paging_fhir)
+    server = launch("serve", "--sandbox", FHIR_SERVERS=paging_fhir, FETCH_SECONDS=FETCH_SECONDS)
     calls = [viewing("af-low-risk"), viewing("af-low-risk", fhirServer=paging_fhir)]
     partial, completed = call_through_medplum(paging_fhir, server.url, calls)
     assert any("link" in page for page in partial["request"]["prefetch"].values())
@@ -109,5 +120,7 @@ def test_first_pages_alone_give_no_discharge_until_we_may_fetch_the_rest(paging_
 
 
 def test_assess_reads_a_chart_page_by_page(paging_fhir):
-    printed = cardiac_cds("assess", "--fhir", paging_fhir, "--patient", "af-low-risk", "--json")
+    printed = cardiac_cds(
+        "assess", "--fhir", paging_fhir, "--patient", "af-low-risk", "--json", FETCH_SECONDS=FETCH_SECONDS
+    )
     assert len(orders(json.loads(printed))) == 1

@@ -1,4 +1,4 @@
-"""The store's own tests again on each real database, and what takes several processes."""
+"""The store's own tests again on each real database, and what takes other processes."""
 
 import sqlite3
 import subprocess

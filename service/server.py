@@ -76,6 +76,8 @@ def serve(listener: Listener, make_app: Callable[[], Flask], workers: int) -> No
             log.error("starting without the store", extra={"fields": {"reason": str(error)}})
         fields = {"discovery": f"{settings.public_url}/cds-services", "mode": settings.mode, "clock": settings.clock}
         log.info("serving", extra={"fields": fields})
+        for model in runtime(app).assessor.options.models.values():
+            model.evaluate({})  # Some load their mathematics on first use, which no clinician should wait for.
         gc.freeze()  # What is loaded by now stays shared between the workers, and out of every collection.
         options = {
             "bind": f"fd://{listener.socket.detach()}",

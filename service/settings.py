@@ -53,7 +53,12 @@ class Settings(_LayerSettings):
     """Holds just what it is given. `load_settings` reads the file and the environment."""
 
     model_config = SettingsConfigDict(
-        frozen=True, allow_inf_nan=False, env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True
+        frozen=True,
+        allow_inf_nan=False,
+        str_min_length=1,
+        env_prefix=PREFIX,
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
     )
 
     fhir_servers: Urls = ()

@@ -1,0 +1,40 @@
+import re
+from dataclasses import asdict
+
+import pytest
+
+from cards.card import AGAINST_DISCHARGE, OVERRIDE_REASONS
+from docs.templates import PAGE, current_page
+from pathways.options import Thresholds
+from service.assessor import load_assessor
+from service.metrics import Metrics
+from service.settings import Settings
+
+
+def page(name):
+    return PAGE.with_name(name).read_text(encoding="utf-8")
+
+
+def test_the_templates_and_scopes_are_current():
+    assert page(PAGE.name) == current_page(), "run: python -m docs.templates"
+
+
+def test_every_setting_is_listed_and_every_threshold_with_its_default():
+    text = page("settings.md")
+    assert set(re.findall(r"^\| `([A-Z_]+)` \|", text, re.MULTILINE)) == set(map(str.upper, Settings.model_fields))
+    listed = re.findall(r"^\| `([a-z_]+)` \| ([\d.]+) \|", text, re.MULTILINE)
+    assert {name: float(value) for name, value in listed} == asdict(Thresholds())
+
+
+@pytest.mark.parametrize("name", ["settings.md", "connect-an-ehr.md"])
+def test_the_example_settings_load(name, tmp_path):
+    (tmp_path / "site.toml").write_text(re.search(r"```toml\n(.*?)```", page(name), re.DOTALL)[1])
+    assert load_assessor(tmp_path / "site.toml").settings.clients
+
+
+def test_every_metric_and_override_reason_is_listed():
+    metrics = re.findall(r"# TYPE (\w+) (?:counter|histogram)", Metrics().text().decode())
+    assert metrics
+    assert [
+        name for name in (*metrics, *OVERRIDE_REASONS, *AGAINST_DISCHARGE) if f"`{name}`" not in page("api.md")
+    ] == []

@@ -118,8 +118,10 @@ class _Sorter:
             kind = _head(line).resource_type
         except msgspec.ValidationError:
             self._fault(line, number, "not a FHIR resource")
+        except msgspec.DecodeError as error:  # its message gives the position, and quotes nothing
+            self._fault(line, number, str(error))
         except BAD_JSON:
-            self._fault(line, number, "not valid JSON in UTF-8")
+            self._fault(line, number, "JSON is not UTF-8, or is nested too deeply")
         else:
             if kind in RESOURCE_TYPES and kind not in fhir.VIEWS:  # some have a list of subjects
                 self.kinds[kind] += 1

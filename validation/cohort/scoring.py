@@ -90,6 +90,8 @@ def _chart_with_visits(patient: PatientResources, terminology: Terminology, tall
     if rest := sorted(patient.by_kind.keys() - {"Patient", "Encounter", "Bundle"}):
         records.merge(patient.records(*rest))
         chart = read_chart(records, terminology, patient.patient_id)
+    if chart.born is None:
+        tally["gaps"]["Patients scored with no age, since their birthDate is missing or is not a FHIR date"] += 1
     if chart.damage:
         tally["gaps"]["Entries that could be read only in part, or not at all"] += len(chart.damage)
     return chart

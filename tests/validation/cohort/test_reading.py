@@ -65,7 +65,8 @@ def test_cutting_a_file_loses_no_line_and_keeps_their_numbers(tmp_path, monkeypa
     rows, summary = score(tmp_path, {"a.ndjson": CLEAN + b"\n{oops\n"}, after=inf)
     assert rows == clean_rows
     assert summary.tally["resources"].total() == len(RESOURCES)
-    assert summary.faults == [f"{tmp_path}/export/a.ndjson, line {len(RESOURCES) + 2}: not valid JSON in UTF-8"]
+    [fault] = summary.faults
+    assert fault.startswith(f"{tmp_path}/export/a.ndjson, line {len(RESOURCES) + 2}: JSON is malformed")
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_cutting_a_file_loses_no_line_and_keeps_their_numbers(tmp_path, monkeypa
         (b'{"resourceType": "Condition", "subject": 7}', "malformed"),
         (b'{"resourceType": "Bundle", "entry": 7}', "not a Bundle"),
         (b'{"resourceType": "OperationOutcome"}', "left something out"),
-        (b'{"note": ' + b"[" * 100_000, "not valid JSON"),
+        (b'{"note": ' + b"[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: str(value)[:40],
 )

@@ -62,6 +62,13 @@ def test_a_finished_visit_with_no_times_is_counted_and_left_out(tmp_path, period
     assert "Acute visits left out" in next(summary.warnings())
 
 
+def test_an_unreadable_birth_date_is_reported(tmp_path):
+    patient, *rest = sample("af-low-risk")
+    [row], summary = score(tmp_path, {"a": ndjson([patient | {"birthDate": "01/02/1983"}, *rest])})
+    assert (row["age_years"], row["discharge"]) == ("", "false")
+    assert "birthDate" in next(summary.warnings())
+
+
 @pytest.mark.parametrize(("name", "discharge"), [("af-needs-answers", "true"), ("af-blocked", "false")])
 def test_best_case_answers_questions_but_overrides_no_measurement(tmp_path, name, discharge):
     files = {"a.ndjson": ndjson(sample(name))}

@@ -92,6 +92,10 @@ class CardFeedback(Struct, rename="camel"):
     # Epic's spelling, for what is still one object.
     override_reasons: OverrideReason | None = None
 
+    def __post_init__(self) -> None:
+        if not 2000 <= self.outcome_timestamp.year < 9000:
+            raise ValueError("outcomeTimestamp is not a time at which a card could have been shown")
+
     @property
     def time(self) -> float:
         return self.outcome_timestamp.replace(tzinfo=self.outcome_timestamp.tzinfo or UTC).timestamp()

@@ -133,11 +133,12 @@ def test_the_real_server_counts_for_all_workers_logs_no_mark_and_stops_gracefull
                 assert asked.wait(30)
                 process.send_signal(signal.SIGTERM)
                 lines = []
-                while "signal" not in "".join(lines[-1:]):
-                    lines.append(process.stderr.readline())
+                for line in process.stderr:
+                    lines.append(line)
+                    if "Handling signal" in line:
+                        break
                 stopping.set()
                 [card] = call.result().json()["cards"]
-                del call
             lines += process.stderr.readlines()
             assert process.wait(30) == 0
         finally:

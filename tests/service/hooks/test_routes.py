@@ -249,6 +249,12 @@ def test_one_bad_item_refuses_the_batch(ehr, monkeypatch, fields):
     assert (status, f"feedback[1].{next(iter(fields))}" in text, stored) == (400, True, [])
 
 
+def test_a_time_that_was_never_set_is_refused(ehr):
+    unset = FEEDBACK | {"outcomeTimestamp": "0001-01-01T00:00:00Z"}
+    status, text = refusal(ehr.post({"feedback": [unset]}, "cardiac-risk/feedback"))
+    assert (status, "outcomeTimestamp" in text) == (400, True)
+
+
 def test_with_the_store_down_cards_go_out_and_feedback_is_refused(start, ehr, fhir, tmp_path):
     (tmp_path / "file").touch()
     down = start(database_url=f"sqlite:///{tmp_path}/file/store.db")

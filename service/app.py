@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from service import access, cors, errors, monitoring, questionnaires
+from service import access, cors, errors, monitoring, pages, questionnaires
 from service.assessor import Assessor
 from service.hooks import routes
 from service.metrics import Metrics
@@ -33,4 +33,5 @@ def create_app(settings: Settings, *, anonymous: bool = False) -> Flask:
     access.install(app, settings, store, anonymous=anonymous)
     app.register_blueprint(routes.blueprint())
     app.register_blueprint(questionnaires.blueprint)
+    pages.install(app)
     return app

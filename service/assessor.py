@@ -25,7 +25,7 @@ class Assessor:
             self.options = settings.options(PathwayOptions, models={**MODELS, **_site_models(settings)})
         except ValueError as error:
             raise SettingsError(str(error)) from None
-        self.card_options = settings.options(CardOptions, say_as_of=settings.clock == "latest")
+        self.card_options = settings.options(CardOptions, say_as_of=settings.clock == "latest", **_links(settings))
         self._queries = {
             occasion: queries_for(needs(self.options, occasion), self.terminology) for occasion in get_args(Occasion)
         }
@@ -43,6 +43,14 @@ class Assessor:
 
 def load_assessor(config: Path | None) -> Assessor:
     return Assessor(load_settings(config))
+
+
+def _links(settings: Settings) -> dict[str, str]:
+    if settings.public_url is None:
+        return {}
+    if settings.smart_client_id:
+        return {"review_url": f"{settings.public_url}/smart/launch"}
+    return {"calculator_url": f"{settings.public_url}/calculators/"}
 
 
 def _site_models(settings: Settings) -> dict[str, Model]:

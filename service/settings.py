@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_or
 
 import click
 import pydantic_settings
-from pydantic import Field, ValidationError, create_model, model_validator
+from pydantic import Field, SecretStr, ValidationError, create_model, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from cards.options import CardOptions
@@ -71,6 +71,9 @@ class Settings(_LayerSettings):
     clock: Annotated[Literal["now", "latest"], ANY_CASE] = "now"
     fetch_seconds: float = Field(3, gt=0, le=20)
     parameter_files: Annotated[tuple[Path, ...], *COMMA_SEPARATED] = ()
+    smart_client_id: str | None = None
+    smart_client_secret: SecretStr | None = None
+    frame_origins: Origins = ()
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:
@@ -82,6 +85,8 @@ class Settings(_LayerSettings):
             raise ValueError("CLOCK=latest is for old sandbox data, and cannot be used with MODE=shadow")
         if len({client.issuer for client in self.clients}) < len(self.clients):
             raise ValueError("CLIENTS lists an issuer twice")
+        if self.smart_client_secret and not self.smart_client_id:
+            raise ValueError("SMART_CLIENT_SECRET needs SMART_CLIENT_ID")
         self.options(PathwayOptions)
         return self
 

@@ -1,9 +1,10 @@
 """From a hook request to an outcome. The HTTP route and `assess` both come through here."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mappers.records import Records
 from pathways.assessment import Moment, Outcome
 from service.assessor import Assessor
 from service.ehr.addresses import BaseUrl
@@ -35,7 +36,12 @@ def _server_at(url: str | None) -> BaseUrl | None:
 
 
 def answer(
-    request: HookRequest, service: Service, assessor: Assessor, allowed: Collection[BaseUrl], time: float | None
+    request: HookRequest,
+    service: Service,
+    assessor: Assessor,
+    allowed: Collection[BaseUrl],
+    time: float | None,
+    add_kept_answers: Callable[[BaseUrl, str, Records], None] | None = None,
 ) -> Answer:
     """`time` None speaks as of the chart's newest entry."""
     context, server, client = request.context, _server_at(request.fhir_server), None
@@ -54,6 +60,8 @@ def answer(
     )
     if not gathered.records.has_patient(context.patient_id):
         raise NoPatient(_why_no_patient(request, client, gathered.gaps), gathered.gaps)
+    if add_kept_answers and client:
+        add_kept_answers(client.base, context.patient_id, gathered.records)
     moment = Moment(time, encounter_id, service.occasion, context.user_is_clinician)
     return Answer(assessor.assess(gathered.records, context.patient_id, moment), gathered.gaps, server)
 

@@ -12,6 +12,7 @@ from service.errors import Refusal
 from service.hooks.answer import NoPatient, answer
 from service.hooks.catalog import SERVICES, Service, discovery
 from service.hooks.messages import MAX_FEEDBACK_BYTES, MessageError, decode_feedback, decode_request
+from service.kept_answers import add_kept_answers
 from service.monitoring import note_gaps, note_outcome
 from service.payloads import MAX_BYTES, PayloadError, TooLargeError, unpack
 from service.runtime import runtime
@@ -47,8 +48,9 @@ def _call(service: Service) -> Response:
     if message.hook != service.hook:
         raise Refusal(400, "wrong-hook", f"The service {service.id} answers only the hook {service.hook}.")
     now = time.time() if settings.clock == "now" else None
+    kept = partial(add_kept_answers, runtime().store, g.issuer) if settings.smart_client_id else None
     try:
-        answered = answer(message, service, assessor, settings.servers_for(g.issuer), now)
+        answered = answer(message, service, assessor, settings.servers_for(g.issuer), now, kept)
     except NoPatient as error:
         note_gaps(error.gaps)
         raise Refusal(412, "no-patient", str(error)) from None

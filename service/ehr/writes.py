@@ -1,0 +1,50 @@
+"""Creates a resource on a FHIR server, in a way that is safe to repeat."""
+
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+
+from service.ehr.addresses import BaseUrl, is_id
+from service.ehr.transport import FetchError, send
+
+SECONDS = 6
+FHIR_JSON = "application/fhir+json"
+
+
+class _Created(msgspec.Struct, rename="camel"):
+    resource_type: str
+    id: str
+
+
+def create(server: BaseUrl, token: str, resource: Mapping[str, Any], identifier: Mapping[str, str]) -> str | None:
+    """A conditional create. Returns the id if the server tells it, and raises FetchError if it was refused."""
+    kind = resource["resourceType"]
+    headers = {
+        "Authorization": f"Bearer {token}",
+        "Accept": FHIR_JSON,
+        "Content-Type": FHIR_JSON,
+        "If-None-Exist": urlencode({"identifier": f"{identifier['system']}|{identifier['value']}"}),
+    }
+    body, deadline = msgspec.json.encode(resource), time.monotonic() + SECONDS
+    reply = send("POST", f"{server}/{kind}", headers=headers, body=body, deadline=deadline)
+    if reply.status not in (200, 201):
+        raise FetchError(f"HTTP {reply.status}", reply.status)
+    located = re.search(rf"(?:^|/){kind}/([^/]+)(?:/_history/[^/]+)?$", reply.location or "")
+    created = located[1] if located else _id_in(reply.body, kind)
+    if created and is_id(created):
+        return created
+    if reply.status == 200:  # A gateway's sign-in page comes with a 200 too.
+        raise FetchError("the reply does not show that it was stored")
+    return None
+
+
+def _id_in(body: bytes, kind: str) -> str | None:
+    try:
+        created = msgspec.json.decode(body, type=_Created)
+    except (ValueError, RecursionError):
+        return None
+    return created.id if created.resource_type == kind else None

@@ -1,0 +1,35 @@
+"""A model's outputs in words, rounded as the cards round them."""
+
+from dataclasses import dataclass
+
+from cards.text import percent, points
+from riskmodels.model import Model, Result
+
+WHOLE_PERCENT = frozenset({"afford", "miracle2", "icd-shock-death"})
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: str
+    label: str
+
+
+def stated_risk(model: Model, risk: object, threshold: float | None = None) -> str:
+    return percent(risk, *filter(None, [threshold]), decimals=0 if model.id in WHOLE_PERCENT else 1)
+
+
+def figures(model: Model, result: Result, threshold: float | None = None) -> list[Figure]:
+    """`threshold` is a risk that rounding must not cross."""
+    found = []
+    for name, estimate in result.outputs.items():
+        output = model.outputs[name]
+        if isinstance(estimate, str):
+            value = output.choices[estimate]
+        elif isinstance(estimate, tuple):
+            possible = [output.choices[code] for code in estimate]
+            value = " or ".join(possible) if len(possible) == 2 < len(output.choices) else "not yet known"
+        else:
+            value = points(estimate) if output.kind == "points" else stated_risk(model, estimate, threshold)
+        found.append(Figure(name, value, output.label))
+    return found

@@ -1,0 +1,42 @@
+"""Labelled bars on one scale. A bar is solid as far as it is certain, and pale as far as it could reach."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from riskmodels.inputs import Span
+
+MARGIN = 0.04
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    amount: Span
+    text: str
+    tone: str = "plain"
+
+
+@dataclass(frozen=True)
+class Bars:
+    kind: ClassVar[str] = "bars"
+    title: str
+    caption: str
+    bars: Sequence[Bar]
+    limit: float | None = None  # drawn as a line across all of them
+
+    def place(self, amount: float) -> float:
+        """As a percentage of the width."""
+        ends = [0, self.limit or 0, *(end for bar in self.bars for end in (bar.amount.low, bar.amount.high))]
+        least, width = min(ends), (max(ends) - min(ends)) or 1
+        return round(100 * (amount - least) / width * (1 - MARGIN) + (100 * MARGIN / 2 if least else 0.3), 2)
+
+    def reach(self, bar: Bar) -> tuple[float, float]:
+        """The left edge and the width of the pale part."""
+        return self._between(min(bar.amount.low, 0), max(bar.amount.high, 0))
+
+    def certain(self, bar: Bar) -> tuple[float, float]:
+        return self._between(min(bar.amount.high, 0), max(bar.amount.low, 0))
+
+    def _between(self, left: float, right: float) -> tuple[float, float]:
+        return self.place(left), round(self.place(right) - self.place(left), 2)

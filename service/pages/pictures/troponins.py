@@ -1,0 +1,71 @@
+"""Serial troponins against their limit."""
+
+from collections.abc import Mapping
+from math import isfinite
+
+from cards.detail import value_text
+from cards.text import ago, one_line
+from mappers.facts import MINUTE, UNDATED, Reading
+from mappers.units import MEASURES
+from pathways.case import Case
+from pathways.troponins import limit_of
+from riskmodels.catalog.esc_0_1h import ASSAYS
+from riskmodels.inputs import Span, Value, as_span
+from riskmodels.model import Model
+from service.pages.pictures.bars import Bar, Bars
+
+TITLE = "Troponins against their limit"
+MOST_SAMPLES = 12
+# A result such as ">5000" has no top, and is drawn this far past what is certain.
+OPEN_ENDED = 1.25
+
+
+def charted_troponins(case: Case) -> Bars | None:
+    """Every sample that the gate reads. Each is drawn as a multiple of its own limit, if all have one."""
+    samples = sorted([*case.readings("troponin_t"), *case.readings("troponin_i")], key=lambda sample: sample.time)
+    if not samples:
+        return None
+    limits = [limit_of(case, sample) for sample in samples]
+    bars = []
+    for sample, limit in zip(samples, limits, strict=True):
+        if amount := sample.amount:
+            scale = limit if limit and all(limits) else 1
+            high = amount.high if isfinite(amount.high) else amount.low * OPEN_ENDED
+            tone = "over" if sample.flagged_high or (limit and amount.high > limit) else "plain"
+            span = Span(amount.low / scale, high / scale)
+            bars.append(Bar(_label(sample, samples[0], case.now), span, one_line(sample.quoted, 24), tone))
+    if not all(limits):
+        return Bars(TITLE, "Not every result has a reference limit, so none is drawn.", bars[-MOST_SAMPLES:])
+    stated = " or ".join(dict.fromkeys(f"{limit:g}" for limit in limits))
+    return Bars(TITLE, f"The dashed line is the upper reference limit, {stated} ng/L.", bars[-MOST_SAMPLES:], 1)
+
+
+def _label(sample: Reading, first: Reading, now: float) -> str:
+    name = MEASURES[sample.measure].label
+    if first.time == UNDATED:
+        return name
+    if sample.time == first.time:
+        return f"{name}, {ago(now - sample.time)}"
+    # Rounded down: 2 h 59 min is no 3-hour sample.
+    hours, minutes = divmod(int((sample.time - first.time) // MINUTE), 60)
+    later = f"{hours} h {minutes} min later".removeprefix("0 h ").replace(" h 0 min", " h")
+    return later if sample.measure == first.measure else f"{name}, {later}"
+
+
+def entered_troponins(model: Model, values: Mapping[str, Value]) -> Bars | None:
+    items = [item for item in model.inputs.values() if item.name.startswith("troponin") and item.kind == "number"]
+    assay = ASSAYS.get(str(values.get("troponin_assay")))
+    if all(item.name.endswith("_ratio") for item in items):
+        limit, caption = 1.0, "The dashed line is the upper reference limit."
+    elif assay:
+        limit, caption = assay.high, f"The dashed line is this assay's rule-in level, {assay.high:g} ng/L."
+    else:
+        return None
+    bars = []
+    for item in (item for item in items if item.name in values):
+        span = as_span(values[item.name])
+        drawn = Span(span.low, min(span.high, max(span.low, limit) * 4))
+        bars.append(
+            Bar(item.label, drawn, value_text(item, values[item.name]), "over" if span.top > limit else "plain")
+        )
+    return Bars(TITLE, caption, bars, limit) if bars else None

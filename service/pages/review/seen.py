@@ -1,0 +1,85 @@
+"""What the chart held when a form was shown. An answer speaks of that and of nothing else.
+
+Dating the answer is not enough, since an entry often arrives later than the time that it bears.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+
+import msgspec
+
+from cards.text import one_line
+from mappers.facts import Answer, Fact, Reading
+from pathways import PATHWAYS
+from pathways.questions import REOPENED_BY
+from service.errors import Refusal
+from service.pages.review.sessions import LONGEST_SECONDS, OPEN_AGAIN, Session
+from service.pages.review.snapshots import Appraisal
+from service.runtime import runtime
+
+REOPENING = frozenset().union(*REOPENED_BY.values())
+LONGEST_NAME = 80
+TICK = 0.01
+
+
+class Seen(msgspec.Struct, frozen=True):
+    time: float
+    marks: frozenset[str]
+
+
+def remember(session: Session, pathway_id: str, appraisal: Appraisal, time: float) -> tuple[str, Seen]:
+    """The key goes into the form. It opens only in this session, so it is the token against forged requests too."""
+    if appraisal.case.moment.time is None:  # With no clock, a chart may be dated in the future.
+        time = max(time, *(at + TICK for at in (appraisal.outcome.time, *(a.time for a in appraisal.chart.answers))))
+    every_input = PATHWAYS[pathway_id].inputs
+    seen = Seen(time, frozenset(mark for mark, _ in _contents(appraisal, pathway_id, every_input)))
+    return runtime().store.vault.put(_purpose(session, pathway_id), msgspec.to_builtins(seen), LONGEST_SECONDS), seen
+
+
+def recall(session: Session, pathway_id: str, form_key: str) -> Seen:
+    stored = runtime().store.vault.get(_purpose(session, pathway_id), form_key)
+    if stored is None:
+        raise Refusal(403, "bad-form", f"This form does not belong to this session, so nothing was saved. {OPEN_AGAIN}")
+    return msgspec.convert(stored, Seen)
+
+
+def unseen(seen: Seen, appraisal: Appraisal, pathway_id: str, answered: Collection[str]) -> list[str]:
+    """What is new or changed, in words."""
+    found = (name for mark, name in _contents(appraisal, pathway_id, answered) if mark not in seen.marks)
+    return list(dict.fromkeys(one_line(name, LONGEST_NAME) for name in found))
+
+
+def _purpose(session: Session, pathway_id: str) -> str:
+    return f"form:{session.tab}:{pathway_id}"
+
+
+def _contents(appraisal: Appraisal, pathway_id: str, inputs: Collection[str]) -> Iterator[tuple[str, str]]:
+    chart, case, pathway = appraisal.chart, appraisal.case, PATHWAYS[pathway_id]
+    yield _mark(case.visit.id), "Another visit has begun, or this one has ended"
+    lists: dict[str, Sequence[Fact]] = {
+        "Diagnosis": case.all_diagnoses,
+        # A monitor charts vital signs every minute, and no answer clears one. Those being corrected follow below.
+        "Result": [r for r in case.observations if r.laboratory or r.finding or r.is_any(REOPENING)],
+        "Report": case.known(chart.reports),
+        "Order": case.orders,
+        "Procedure": case.procedures,
+        "Drug": case.drugs,
+        "Saved answer": chart.answers,
+    }
+    for kind, facts in lists.items():
+        for fact in facts:
+            yield _mark(fact), f"{kind}: {_name(fact)}"
+    for name in inputs:
+        if (source := pathway.source_of(name)) and (charted := source.read(case)):
+            yield _mark((name, charted)), f"Charted value: {pathway.inputs[name].label} {charted.quoted}"
+
+
+def _name(fact: Fact) -> str:
+    if isinstance(fact, Answer):
+        item = PATHWAYS[fact.pathway].inputs.get(fact.name) if fact.pathway in PATHWAYS else None
+        return item.label if item else fact.name
+    return f"{fact.label or fact.source} {fact.quoted if isinstance(fact, Reading) else ''}"
+
+
+def _mark(content: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(content, order="deterministic"), digest_size=8).hexdigest()

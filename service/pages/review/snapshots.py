@@ -1,0 +1,107 @@
+"""The chart as it was read at one time, and what the pathways make of it."""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from flask import current_app
+
+from mappers.reader import read_chart
+from mappers.records import Records
+from pathways import PATHWAYS, assess
+from pathways.assessment import Assessment, Moment
+from pathways.case import Case
+from pathways.pathway import Workup
+from service.ehr.gather import gather
+from service.errors import Refusal
+from service.kept_answers import add_kept_answers
+from service.monitoring import note_gaps
+from service.pages.review.sessions import OPEN_AGAIN, Session
+from service.runtime import runtime
+
+# A person who opened a page will wait longer than an EHR waits for a card.
+LEAST_READ_SECONDS = 6
+REUSE_SECONDS = 60
+MOST_REUSED = 16
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    records: Records
+    time: float
+
+
+class Appraisal:
+    """The same `assess` as for a card, with the answers that are not saved yet added as one more resource."""
+
+    def __init__(self, session: Session, snapshot: Snapshot, response: Mapping[str, Any] | None = None) -> None:
+        assessor, records = runtime().assessor, Records()
+        records.merge(snapshot.records)
+        if response:
+            records.add(msgspec.json.encode(response))
+        now = time.time() if assessor.settings.clock == "now" else None
+        self._options = assessor.options
+        self._moment = Moment(now, session.grant.encounter_id, "view", session.may_answer)
+        self.chart = read_chart(records, assessor.terminology, session.grant.patient_id)
+        self.outcome = assess(self.chart, self._moment, self._options)
+
+    @cached_property
+    def case(self) -> Case:
+        return Case(self.chart, self.outcome.time, self._moment, self._options)
+
+    def assessment(self, pathway_id: str) -> Assessment | None:
+        return next((found for found in self.outcome.assessments if found.pathway == pathway_id), None)
+
+    def workup(self, pathway_id: str) -> Workup:
+        beside = [found.pathway for found in self.outcome.assessments if found.gates and found.pathway != pathway_id]
+        return Workup(PATHWAYS[pathway_id], self.case, beside)
+
+
+def read_snapshot(session: Session) -> Snapshot:
+    settings, grant, began = runtime().settings, session.grant, time.time()
+    gathered = gather(
+        runtime().assessor.queries(),
+        grant.patient_id,
+        client=session.client(max(settings.fetch_seconds, LEAST_READ_SECONDS)),
+        now=began if settings.clock == "now" else None,
+        encounter_id=grant.encounter_id,
+    )
+    note_gaps(gathered.gaps)
+    if not gathered.records.has_patient(grant.patient_id):
+        reason = next((gap.reason for gap in gathered.gaps if gap.kind == "Patient"), "no such patient")
+        raise Refusal(502, "no-patient", f"The EHR did not send the chart ({reason}). Try again, or: {OPEN_AGAIN}")
+    if len(session.owners) == 1:
+        add_kept_answers(runtime().store, session.owners[0].client, session.base, grant.patient_id, gathered.records)
+    return Snapshot(gathered.records, began)
+
+
+class Recent:
+    """Spares the EHR some twenty queries for each click. It serves previews only: Save always reads afresh."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._by_form: dict[str, Snapshot] = {}
+
+    def keep(self, form_key: str, snapshot: Snapshot) -> Snapshot:
+        with self._lock:
+            fresh = [(key, kept) for key, kept in self._by_form.items() if _is_fresh(kept)]
+            self._by_form = dict([*fresh, (form_key, snapshot)][-MOST_REUSED:])
+        return snapshot
+
+    def snapshot(self, form_key: str, session: Session) -> Snapshot:
+        kept = self._by_form.get(form_key)
+        return kept if kept and _is_fresh(kept) else self.keep(form_key, read_snapshot(session))
+
+
+def recent() -> Recent:
+    """This worker's own."""
+    found: Recent = current_app.extensions.setdefault(__name__, Recent())
+    return found
+
+
+def _is_fresh(snapshot: Snapshot) -> bool:
+    return time.time() - snapshot.time < REUSE_SECONDS

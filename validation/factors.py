@@ -14,6 +14,7 @@ from validation.estimates import Floats
 from validation.tables import Table, column_key
 
 MOST_CATEGORIES = 10
+MOST_FACTORS = 200
 IDENTIFIER = re.compile(r"(.+_)?(id|mrn|csn)|row|index|unnamed_\d+")
 
 # Kennedy and Harrison's bands. Ages 41-60 and durations of 5-12 hours are the references.
@@ -57,6 +58,8 @@ def read_factors(table: Table, columns: Sequence[str], *, banded: bool = False) 
             factors |= _indicators(name, table.read(name, _word), counts)
         else:
             ignored[name] = "text" if len(counts) > 1 else "the same in every row"
+        if len(factors) > MOST_FACTORS:
+            raise DataError(f"{table.name} has over {MOST_FACTORS} factors; choose among them with --columns")
     if not factors:
         raise DataError(f"{table.name} has no column of numbers, yes/no answers or categories to predict from")
     return Factors(list(factors), np.column_stack(list(factors.values())), ignored)

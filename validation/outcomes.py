@@ -34,6 +34,10 @@ class Outcomes:
     unused: int
     """Outcomes that belong to no row of the table."""
 
+    @property
+    def many_missing(self) -> bool:
+        return len(self.unmatched_lines) + self.blank > len(self.rows) / 9
+
     def gaps(self, table: Table) -> list[str]:
         """A sentence on each kind of row that was left out."""
         found = []
@@ -44,7 +48,7 @@ class Outcomes:
             )
         if self.blank:
             found.append(f"Left out: {self.blank:,} of {len(table):,} rows whose outcome is blank.")
-        if len(self.rows) < 0.9 * len(table):
+        if self.many_missing:
             found.append("Over a tenth of the outcomes are missing. If those patients differ, every figure is biased.")
         if self.unused:
             found.append(f"Not used: {self.unused:,} of the outcomes, whose id is not in {table.name}.")

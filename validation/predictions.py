@@ -115,7 +115,7 @@ def _scored_rows(predictions: Predictions, column: str) -> Predictions:
     if not unscored.any():
         return kept
     reason = " An unstable patient is given none." if "pathway" in table else ""
-    return replace(kept, cautions=(*kept.cautions, f"Left out: {unscored.sum():,} rows with no risk.{reason}"))
+    return replace(kept, cautions=(*kept.cautions, f"Left out: {unscored.sum():,} rows with no risk figure.{reason}"))
 
 
 def _has_inputs(table: Table, model: Model) -> bool:

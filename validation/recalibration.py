@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from tqdm import trange
 
 from validation import calibration, decisions, discrimination, logistic
 from validation.errors import DataError
@@ -74,10 +75,16 @@ def recalibrate(scored: Predictions, outcomes: Outcomes, options: RecalibrationO
     # A site that already runs its own parameters must hear how the new ones differ from those.
     in_force = judged.high if judged.replaced_high is None else judged.replaced_high
     after = _apply(fit, logistic.log_odds(judged.high))
-    lowers = fit.coefficients[0] < 0 or (judged.replaced_high is not None and (after < in_force).any())
+    lowers = options.fit_slope or fit.coefficients[0] < 0 or (after < in_force).any()
     if lowers and rarer_class(events) < ENOUGH_EVENTS:
         raise DataError(
             f"too few events to lower risks: {counted}; it takes {ENOUGH_EVENTS} with the event and as many without"
+        )
+    if lowers and outcomes.many_missing:
+        raise DataError(
+            f"too many outcomes are missing to lower risks: {len(scored.table) - len(outcomes.rows):,} of "
+            f"{len(scored.table):,} rows have none, and those may hide the events. Complete the follow-up; "
+            "if the outcomes cover only a set period or a random sample, keep only those rows"
         )
     if options.fit_slope and fit.estimate(1).low <= 0:
         raise DataError("the slope cannot be told from 0, which would give everyone one risk; leave out --slope")
@@ -154,7 +161,7 @@ def _optimism(log_odds: Floats, events: Flags, options: RecalibrationOptions) ->
     """How much better a fit looks on its own resample than on the real rows, on average."""
     random = np.random.default_rng(options.seed)
     gaps = []
-    for _ in range(options.resamples):
+    for _ in trange(options.resamples, unit=" resamples", disable=None, leave=False, delay=1):
         rows = random.integers(len(events), size=len(events))
         try:
             refitted = _apply(_fit(log_odds[rows], events[rows], options), log_odds)
@@ -168,7 +175,8 @@ def _optimism(log_odds: Floats, events: Flags, options: RecalibrationOptions) ->
 
 def _measures(risks: Floats, events: Flags) -> Floats:
     log_odds = logistic.log_odds(risks)
-    slope = logistic.fit(log_odds, events).coefficients[1]
+    # The offset starts the search at a slope of 1, which saves most of its rounds.
+    slope = 1 + logistic.fit(log_odds, events, offset=log_odds).coefficients[1]
     intercept = logistic.fit_intercept(log_odds, events).coefficients[0]
     brier = calibration.brier(risks, events).value
     return np.array([discrimination.auc(risks, events), brier, events.mean() / risks.mean(), intercept, slope])

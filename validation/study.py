@@ -81,13 +81,15 @@ def conduct(subject: Subject, scored: Predictions, outcomes: Outcomes) -> Study:
         )
 
     overall, groups = performance(np.ones_like(events)), subgroups(table)
+    # In somebody else's table these columns could mean anything, and rows scored again had other cards.
+    has_cards = "pathway" in table and judged.replaced_high is None
     return Study(
         subject=subject,
         outcome=outcomes.column,
         scored_rows=len(scored.table),
         overall=overall,
-        suggested_discharge=_suggested(table, events),
-        bands=_bands(table, events),
+        suggested_discharge=_suggested(table, events) if has_cards and "discharge" in table else None,
+        bands=_bands(table, events) if has_cards and "band" in table else {},
         ranges=_ranges(judged, events),
         subgroups={by: {name: performance(members) for name, members in each.items()} for by, each in groups.items()},
         cautions=[*_doubts(table, overall), *scored.cautions, *outcomes.gaps(scored.table), *repeat_visits(table)],
@@ -110,16 +112,11 @@ def _doubts(table: Table, overall: Performance) -> list[str]:
     return doubts
 
 
-def _suggested(table: Table, events: Flags) -> decisions.RuleOut | None:
-    # In somebody else's table, "discharge" could mean anything.
-    if "discharge" not in table or "pathway" not in table:
-        return None
+def _suggested(table: Table, events: Flags) -> decisions.RuleOut:
     return decisions.rule_out(np.array([bool(said) for said in table.read("discharge", cells.yes_or_no)]), events)
 
 
 def _bands(table: Table, events: Flags) -> dict[str, Band]:
-    if "band" not in table or "pathway" not in table:
-        return {}
     labels = np.array([label or "none" for label in table.read("band", cells.plain)])
     order = ("low", "indeterminate", "raised", "concern")
     counts = {label: events[labels == label] for label in dict.fromkeys((*order, *sorted(set(labels.tolist()))))}

@@ -1,7 +1,9 @@
 """Tables as people and spreadsheets save them: CSV with any usual separator, or Parquet."""
 
 import csv
+import glob
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -20,7 +22,8 @@ Row = tuple[int, list[str]]
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
-LARGEST_FILE_BYTES = 512 * 2**20
+LARGEST_FILE_BYTES = 256 * 2**20
+MOST_PARQUET_CELLS = 50_000_000
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 UNIT = re.compile(r"[(\[]?([^\W\d]|[%°/])[\w%°/ ]{0,11}[)\]]?")
 TOTAL_LABELS = {"total", "totals", "grand_total", "sum"}
@@ -76,6 +79,12 @@ class Table:
     def number(self, text: str) -> float:
         return cells.number(text, self.decimal_mark)
 
+    def where(self, column: str, value: str) -> "Table":
+        rows = [row for row, text in enumerate(self.text(column)) if cells.plain(text) == cells.plain(value)]
+        if not rows:
+            raise DataError(f"no row of {self.name} has {column} {value}")
+        return self.take(rows)
+
     def take(self, rows: Sequence[int]) -> "Table":
         columns = {key: [texts[row] for row in rows] for key, texts in self.columns.items()}
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows], whole=self.whole or self)
@@ -111,7 +120,12 @@ def _parquet(path: Path) -> tuple[list[str], list[Row]]:
         raise missing_extra("Reading Parquet") from None
     try:
         with duckdb.connect() as connection:
-            relation = connection.read_parquet(str(path.resolve())).project("coalesce(columns(*)::varchar, '')")
+            # DuckDB takes a path as a pattern.
+            relation = connection.read_parquet(glob.escape(str(path.resolve()))).project(
+                "coalesce(columns(*)::varchar, '')"
+            )
+            if math.prod(relation.shape) > MOST_PARQUET_CELLS:
+                raise DataError(f"{path.name} has over {MOST_PARQUET_CELLS:,} cells; keep only the rows you need")
             return relation.columns, [(line, list(row)) for line, row in enumerate(relation.fetchall(), start=1)]
     except duckdb.Error:
         raise DataError(f"{path.name} is a damaged or incomplete Parquet file") from None

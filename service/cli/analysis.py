@@ -31,9 +31,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the fi
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed gives the same figures."
 )
-threshold_option = click.option(
-    "--threshold", type=share, help="The risk under which a patient is called low risk. [default: the service's]"
-)
 
 
 def join_options(command: Command) -> Command:

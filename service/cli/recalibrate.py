@@ -15,7 +15,6 @@ from service.cli.options import config_option
 @click.option("--outcome", metavar="COLUMN", help="The outcome: 1/0, yes/no or true/false. [default: outcome]")
 @click.option("--model", "model_id", metavar="ID", required=True, help="The logistic model to recalibrate.")
 @click.option("--slope", is_flag=True, help="Fit a slope as well as an intercept.")
-@analysis.threshold_option
 @click.option("--resamples", type=click.IntRange(50, 5000), default=200, show_default=True, help="For the bootstrap.")
 @analysis.seed_option
 @click.option("--out", type=analysis.FILE, help="The parameter file. [default: ID-DATE.json]")
@@ -28,7 +27,6 @@ def command(
     outcome: str | None,
     model_id: str,
     slope: bool,
-    threshold: float | None,
     resamples: int,
     seed: int,
     out: Path | None,
@@ -55,7 +53,7 @@ def command(
     today = datetime.now().astimezone().date()
     out = out or Path(f"{model.id}-{today}.json")
     analysis.protect([scores, outcomes, config], [out])
-    threshold = threshold or analysis.service_threshold(model, config)[0]
+    threshold, _ = analysis.service_threshold(model, config)
     options = RecalibrationOptions(fit_slope=slope, threshold=threshold, resamples=resamples, seed=seed)
     with analysis.plain_errors():
         scored = model_risks(read_table(scores, score_columns(model, "risk")), model, afresh=True)

@@ -13,6 +13,7 @@ from service.cli import analysis
 @click.argument("path", metavar="TABLE", type=analysis.FILE)
 @click.option("--outcome", metavar="COLUMN", required=True, help="The outcome: 1/0, yes/no or true/false.")
 @analysis.join_options
+@click.option("--pathway", metavar="ID", help="Of the rows of cohort or report, use this pathway's.")
 @click.option("--columns", metavar="A,B", help="Predict from these columns only. [default: all but ids and text]")
 @click.option("--exclude", metavar="A,B", help="Do not predict from these columns.")
 @click.option(
@@ -29,6 +30,7 @@ def command(
     outcome: str,
     outcomes: Path | None,
     id_column: str | None,
+    pathway: str | None,
     columns: str | None,
     exclude: str | None,
     cutoff: float | None,
@@ -56,8 +58,12 @@ def command(
     options = DerivationOptions(cutoff=cutoff, positive_only=positive_only, prevalence=prevalence, seed=seed)
     with analysis.plain_errors():
         table = read_table(path, [outcome] if outcomes is None else [id_column] if id_column else ID_COLUMNS)
-        if not columns and "pathway" in table and "band" in table:
-            raise click.UsageError(f"{path.name} holds scores as well as inputs: name the predictors with --columns")
+        if "pathway" in table and "band" in table and not (pathway and columns):
+            raise click.UsageError(
+                f"{path.name} holds the scores of cards: choose from it with --pathway and --columns"
+            )
+        if pathway:
+            table = table.where("pathway", pathway)
         observed = find_outcomes(table, OutcomeSource(file=outcomes, column=outcome, id_column=id_column))
         barred = {column_key(name) for name in (outcome, id_column or "", *map(table.heading, _names(exclude)))}
         chosen = [name for name in _names(columns) or table.columns if column_key(name) not in barred]

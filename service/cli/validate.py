@@ -18,7 +18,7 @@ from service.cli.options import config_option
 @click.option("--risk", metavar="COLUMN", help="Judge any column of risks, or with --model another of its outputs.")
 @click.option("--percent", is_flag=True, help="The --risk column runs from 0 to 100.")
 @click.option("--parameters", type=analysis.FILE, help="Score the rows with a file from recalibrate or refit.")
-@analysis.threshold_option
+@click.option("--threshold", type=analysis.share, help="Count the events missed under this risk. [default: the cards']")
 @click.option(
     "--out",
     type=analysis.FILE,
@@ -57,7 +57,7 @@ def command(
     if out.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("--out must end in .html; the JSON is written beside it")
     figures_path = out.with_suffix(".json")
-    analysis.protect([scores, outcomes, parameters], [out, figures_path])
+    analysis.protect([scores, outcomes, parameters, config], [out, figures_path])
     if figures_path.exists() and not _holds_study(figures_path):
         raise click.ClickException(f"{figures_path} holds something else, and would be lost; choose another --out")
     with analysis.plain_errors():

@@ -43,8 +43,9 @@ def test_a_table_reads_the_same_however_it_was_saved(read, content):
 
 def test_parquet_reads_as_csv_does(tmp_path):
     rows = "from (values ('a', 1234.5, true), ('b', 0.25, false), ('c', null, false)) t(encounter_id, bnp, died)"
+    duckdb.sql("select 1 as decoy").write_parquet(str(tmp_path / "scores1"))
     duckdb.sql(rows).write_parquet(str(tmp_path / "any name"))
-    table = read_table(tmp_path / "any name", ["died"])
+    table = read_table((tmp_path / "any name").rename(tmp_path / "scores[1]"), ["died"])
     assert values(table) == (["a", "b", "c"], [1234.5, 0.25, None], [True, False, False])
 
 

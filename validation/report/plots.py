@@ -20,6 +20,7 @@ Groups = Mapping[str, Performance]
 COLORS = ("#0b5fa5", "#c8500a", "#00805c", "#a0479b", "#5b6470")
 DASHES = ("solid", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 2.5)))
 INK, GUIDE, GRID = "#3d4650", "#8b949e", "#e9ecef"
+MOST_BANDS = 2
 
 
 def plottable(groups: Groups) -> Groups:
@@ -55,7 +56,8 @@ def calibration(groups: Groups, threshold: float | None) -> str:
         color = style["color"]
         if curve := group.accuracy.smoothed:
             axes.plot(curve.predicted, curve.observed, **(style | {"label": "smoothed"} if alone else style))
-            axes.fill_between(curve.predicted, curve.low, curve.high, color=color, alpha=0.14 if alone else 0.07, lw=0)
+            if len(groups) <= MOST_BANDS:
+                axes.fill_between(curve.predicted, curve.low, curve.high, color=color, alpha=0.11, linewidth=0)
         if alone or not curve:
             predicted, observed = zip(*_tenths(group), strict=True)
             bars = [[each.value - each.low for each in observed], [each.high - each.value for each in observed]]
@@ -76,7 +78,7 @@ def decision(groups: Groups, threshold: float | None) -> str:
     for group, style in _styled(groups):
         curve = group.decision_curve
         if len(groups) == 1:
-            axes.plot(curve.thresholds, curve.treat_all, color=GUIDE, linewidth=1.2, label="act on all")
+            axes.plot(curve.thresholds, curve.treat_all, color=COLORS[1], linewidth=1, label="act on all")
         else:
             axes.plot(curve.thresholds, curve.treat_all, color=style["color"], linewidth=0.6, alpha=0.5)
         axes.plot(curve.thresholds, curve.model, **style)

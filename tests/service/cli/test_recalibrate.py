@@ -123,6 +123,11 @@ def sicker_when_ranged():
         ([row | {"outcome": 1 - row["outcome"]} for row in ROWS], [], "no better than chance"),
         ([row | {"outcome": row["afford.risk.low"] > 0.3} for row in ROWS], [], "separation"),
         ([row | {"outcome": 0} for row in ROWS], [], "single class"),
+        (
+            [row | {"outcome": ""} if row["afford.risk.low"] > 0.3 else row for row in scored_rows(shift=-0.5)],
+            [],
+            "too many outcomes are missing",
+        ),
         (sicker_when_ranged(), [], "unsafe: .* would newly be under 10%"),
         (ROWS, ["--model", "heart"], "not a logistic model"),
     ],

@@ -96,6 +96,17 @@ def test_measurements_and_categories_are_factors_but_ids_and_text_are_not(refit)
     assert list(refit(rows, "--bands", "--columns", "age_years")["coefficients"]) == ["age_years<=40", "age_years>60"]
 
 
+def test_a_cohorts_rows_are_narrowed_to_one_pathway_and_joined_to_outcomes(refit, tmp_path):
+    visits = with_column("encounter_id", lambda place, _: f"e{place}")
+    outcomes = write_csv(tmp_path / "outcomes.csv", visits[::-1])
+    rows = [row | {"pathway": name, "band": "low", "outcome": ""} for row in visits for name in ("chest-pain", "other")]
+    chosen = ["--columns", "st_elevation,sweating"]
+    result = refit(rows, "--outcomes", outcomes, "--pathway", "chest-pain", *chosen)
+    assert result == refit(ROWS, *chosen)
+    with pytest.raises(ClickException, match="--pathway and --columns"):
+        refit(rows, "--outcomes", outcomes)
+
+
 def test_a_blank_is_never_read_as_no(refit):
     result = refit([ROWS[0] | {"sweating": ""}, *ROWS[1:]])
     assert result["coefficients"] == refit(ROWS[1:])["coefficients"]

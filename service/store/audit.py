@@ -15,7 +15,7 @@ from service.store.spool import Spool
 
 BATCH = 200
 FILES_AT_A_TIME = 10
-MAX_WAITING = 3000  # About 30 MB of entries.
+MAX_WAITING = 2000  # About 25 MB of entries.
 
 
 class AuditTrail:

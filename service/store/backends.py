@@ -1,8 +1,8 @@
 """All that differs between SQLite and PostgreSQL."""
 
+import fcntl
 import os
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -55,8 +55,7 @@ class SQLite:
             hide_parameters=True,
         )
         event.listen(self.engine, "connect", self._configure)
-        # SQLite's own wait for a lock sleeps and polls, which is slow and unfair among threads.
-        self._writer = threading.Lock()
+        self._turn_file = self.path.with_name(f"{self.path.name}-lock")
 
     def exists(self) -> bool:
         return self.path.exists()
@@ -69,9 +68,15 @@ class SQLite:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self._writer, self.engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        # SQLite's own wait for its lock sleeps and polls, so under load one worker can starve the others.
+        turn = os.open(self._turn_file, os.O_CREAT | os.O_WRONLY, OWNER_ONLY)
+        try:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            os.close(turn)
 
     def migrating(self) -> AbstractContextManager[Connection]:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -79,7 +84,7 @@ class SQLite:
         with suppress(FileExistsError):
             os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, OWNER_ONLY))
         # A restored copy may be readable by all. New -wal and -shm files take the mode of the database.
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in ("", "-wal", "-shm", "-lock"):
             file = Path(f"{self.path}{suffix}")
             with suppress(FileNotFoundError):
                 if file.is_file() and file.stat().st_mode & 0o077:

@@ -2,8 +2,9 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ from service.store.tables import FORMAT, FORMAT_TABLE
 T = TypeVar("T")
 log = logging.getLogger("service.store")
 
-CARD_WAIT_SECONDS = 0.3
+CARD_WAIT_SECONDS = 0.5
 WAIT_SECONDS = 3.0
 MAX_RUNNING = 64
 
@@ -39,6 +40,7 @@ class Database:
         self.backend = backend_for(url)
         self.on_fault = on_fault
         self.fault: str | None = None
+        self._last_write = 0.0
         self._migrated = False
         self._migration = threading.Lock()
         self._trial = threading.Lock()
@@ -75,17 +77,12 @@ class Database:
         """Do `work` whatever happened before. With no deadline it runs on the caller's thread."""
         failure: StoreError
         try:
-            result = self._transact(work, write) if seconds is None else self._start(work, write).result(seconds)
+            return self._transact(work, write) if seconds is None else self._wait(self._start(work, write), seconds)
         except StoreRefused as refusal:
             self._migrated = False
             failure = refusal if seconds is None else StoreUnavailable(str(refusal))
         except Exception as error:
             failure = StoreUnavailable(f"the store is unavailable ({name_of(error)})")
-        else:
-            if write and self.fault:
-                self.fault = None
-                log.info("the store is available again")
-            return result
         if self.fault != str(failure):
             log.error("%s", failure)
         self.fault = str(failure)
@@ -96,7 +93,23 @@ class Database:
         if not self._migrated:
             self.migrate()
         with self.backend.writing() if write else self.backend.engine.connect() as connection:
-            return work(connection)
+            result = work(connection)
+        if write:  # Even one that its caller gave up on shows that the store works.
+            self._last_write = time.monotonic()
+            if self.fault:
+                self.fault = None
+                log.info("the store is available again")
+        return result
+
+    def _wait(self, future: Future[T], seconds: float) -> T:
+        """Give up after `seconds` in which no write has ended. A store that is merely busy is not down."""
+        began = time.monotonic()
+        while not future.done():
+            left = min(max(began, self._last_write) + seconds, began + WAIT_SECONDS) - time.monotonic()
+            if left <= 0:
+                raise TimeoutError
+            wait([future], left)
+        return future.result()
 
     def _start(self, work: Callable[[Connection], T], write: bool) -> Future[T]:
         # No driver timeout covers a frozen server or disk. A thread pool would do, but it is joined at exit.

@@ -22,7 +22,9 @@ def test_the_files_are_private_whatever_the_umask(new_store, tmp_path):
     finally:
         os.umask(umask)
     assert modes(tmp_path) == {"data": 0o700}
-    assert modes(tmp_path / "data") == dict.fromkeys(["store.db", "store.db-wal", "store.db-shm"], 0o600)
+    assert modes(tmp_path / "data") == dict.fromkeys(
+        ["store.db", "store.db-wal", "store.db-shm", "store.db-lock"], 0o600
+    )
 
 
 def test_a_restored_copy_is_made_private(store, new_store, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from service.store import database
 from service.store.errors import StoreUnavailable
-from tests.service.store.builders import CLIENT, down, hung, said, soon, together
+from tests.service.store.builders import CLIENT, down, hung, intercepted, said, soon, together
 
 
 def test_one_of_several_workers_gets_a_token(store, new_store):
@@ -37,6 +37,14 @@ def test_only_the_first_card_waits_for_a_hung_store(store, faults, monkeypatch):
     with hung(store):
         assert all(store.claim_token(CLIENT, str(number), soon()) for number in range(5))
     assert faults["unavailable"] == 1
+
+
+def test_a_busy_store_is_waited_for_as_long_as_other_writes_are_ending(store, faults, monkeypatch):
+    monkeypatch.setattr(database, "CARD_WAIT_SECONDS", 0.001)
+    store.database._last_write = float("inf")
+    with intercepted(store, lambda: time.sleep(0.05)):
+        assert store.claim_token(CLIENT, "jti", soon())
+    assert not faults
 
 
 def test_feedback_to_a_hung_store_does_not_take_up_every_thread(store):

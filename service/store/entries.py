@@ -78,8 +78,9 @@ def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str
         gate.code: [{"text": finding.text, "source": finding.source} for finding in gate.findings]
         for gate in assessment.gates
     }
+    questions = [question.name for question in assessment.questions]
     # A card holds the description already, and making it again would cost the request time.
-    findings = (described.get(assessment.pathway) or describe(assessment)) | {"gates": gates}
+    findings = (described.get(assessment.pathway) or describe(assessment)) | {"gates": gates, "questions": questions}
     return {
         "call_id": call_id,
         "pathway": assessment.pathway,

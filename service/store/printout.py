@@ -46,6 +46,7 @@ def _pathway_lines(name: str, pathway: Document, all_visits: int) -> Iterator[st
     yield from _ranking("  Bands", pathway["bands"], visits)
     yield from _ranking("  Blockers", pathway["blockers"], visits)
     yield from _ranking("  Missing inputs", pathway["unknown"], visits)
+    yield from _ranking("  Questions left open", pathway["questions"], visits)
     if pathway["offered"]:
         yield f"  Accepted in {_share(pathway['accepted'], pathway['offered'])} that were offered the suggestion"
     if pathway["shown"]:

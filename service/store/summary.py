@@ -19,6 +19,7 @@ class _Pathway:
     bands: Counter[str] = field(default_factory=Counter)
     blockers: Counter[str] = field(default_factory=Counter)
     unknown: Counter[str] = field(default_factory=Counter)
+    questions: Counter[str] = field(default_factory=Counter)
     shown: int = 0
     offered: int = 0
     accepted: int = 0
@@ -51,8 +52,9 @@ def _count_assessments(history: History, pathways: defaultdict[str, _Pathway]) -
         counts.visits += 1
         counts.discharge += row["discharge"]
         counts.bands[row["band"]] += 1
-        counts.blockers.update(set(findings.get("blockers", ())))
-        counts.unknown.update(set(findings.get("unknown", ())))
+        counts.blockers.update(findings.get("blockers", ()))
+        counts.unknown.update(findings.get("unknown", ()))
+        counts.questions.update(findings["questions"])
 
 
 def _count_responses(history: History, pathways: defaultdict[str, _Pathway]) -> None:
@@ -74,7 +76,7 @@ def _count_remarks(history: History) -> dict[str, dict[str, int]]:
     for _, rows in groupby(history.remarks(), itemgetter("visit")):
         remarks = [json.loads(text) for text in {row["remarks"] for row in rows}]
         for name, counter in counts.items():
-            counter.update({item for remark in remarks for item in remark[name]})
+            counter.update(sorted({item for remark in remarks for item in remark[name]}))
     return {
         "unchecked": _ranked(counts["unchecked"]),
         "unrecognized_codes": _ranked(counts["codes"]),
@@ -83,4 +85,5 @@ def _count_remarks(history: History) -> dict[str, dict[str, int]]:
 
 
 def _ranked(counts: Counter[str]) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+    """Ties stay in the order met, which for missing inputs is the most decisive first."""
+    return dict(counts.most_common())

@@ -40,7 +40,9 @@ def record(store, *, patient="p1", encounter="e1", band="low", blockers=(), unkn
         card["suggestions"] = [{"uuid": str(uuid.uuid4()), "actions": [{"description": "Discharge home"}]}]
     models = {"afford": SimpleNamespace(version="7", provenance="reconstructed")}
     gates = tuple(Gate(code, code, (Finding("Out of range", source="Observation/7"),)) for code in blockers)
-    assessments = (Assessment("af-discharge", band, models, {}, {}, gates=gates, discharge=discharge),) if band else ()
+    asked = tuple(SimpleNamespace(name=name) for name in unknown[:1])
+    assessment = Assessment("af-discharge", band, models, {}, {}, questions=asked, gates=gates, discharge=discharge)
+    assessments = (assessment,) if band else ()
     outcome = Outcome(patient, encounter, call.time, UTC, assessments, unrecognized=Unrecognized(codes, units))
     store.record(call, outcome, [card] if band else [])
     return card["uuid"]
@@ -89,7 +91,7 @@ def soon():
 
 
 @contextmanager
-def _intercepted(store, before):
+def intercepted(store, before):
     transact = store.database._transact
     store.database._transact = lambda work, write: before() or transact(work, write)
     try:
@@ -104,7 +106,7 @@ def down(store):
     def fail():
         raise OperationalError(f"INSERT {MARK}", {"patient": MARK}, OSError(MARK))
 
-    return _intercepted(store, fail)
+    return intercepted(store, fail)
 
 
 @contextmanager
@@ -116,7 +118,7 @@ def hung(store):
         release.wait()
         raise OSError
 
-    with _intercepted(store, wait):
+    with intercepted(store, wait):
         try:
             yield
         finally:

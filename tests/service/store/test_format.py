@@ -1,10 +1,60 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from service.store import answers
 from service.store.errors import StoreRefused, StoreUnavailable
+from service.store.printout import card_text
 from service.store.tables import FORMAT, FORMAT_TABLE, metadata
-from tests.service.store.builders import said, sql, summary
+from tests.service.store.builders import CLIENT, SERVER, count, said, soon, sql, story, summary
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+def restore(backend, folder):
+    if backend.engine.name == "sqlite":
+        backend.path.parent.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(backend.path)) as connection:
+            connection.executescript((folder / "sqlite.sql").read_text("utf-8"))
+    else:
+        with backend.writing() as connection:
+            connection.connection.driver_connection.execute((folder / "postgresql.sql").read_text("utf-8"))
+
+
+def test_a_store_of_format_1_opens_whole(new_store, monkeypatch):
+    store = new_store()
+    restore(store.database.backend, FORMAT_1)
+    store.open()
+    assert [count(store, table) for table in ("calls", "assessments", "cards", "feedback")] == [3, 2, 2, 1]
+
+    af = summary(store)["pathways"]["af-discharge"]
+    assert (af["visits"], af["discharge"], af["bands"], af["blockers"]) == (2, 1, {"low": 2}, {"heart-rate": 1})
+    assert af["override_reasons"] == {"no-follow-up": 1}
+    card = "00000000-0000-4000-8000-000000000001"
+    text = card_text(story(store, card))
+    for part in ("Low: consider discharge", "2026-03-02 12:00:00", "Model afford, version 1", "Lives alone"):
+        assert part in text
+    reason = {"reason_system": "urn:cardiac-cds:override-reason", "reason_code": "no-follow-up"}
+    assert store.record_feedback([said(card, "overridden", time=1772452850, comment="Lives alone", **reason)]) == 0
+
+    monkeypatch.setattr(answers, "LOOK_BACK_SECONDS", 1e12)
+    (kept,) = store.answers.find(answers.Owner(CLIENT, SERVER, "af-blocked"))
+    assert kept == answers.Kept("af-blocked-visit", b'{"resourceType":"QuestionnaireResponse","status":"completed"}')
+    assert not store.claim_token(CLIENT, "used", soon())
+    assert store.vault.get("session", "made-up-key") == {"token": "made-up"}
+    assert store.once.run("save", lambda: "again") == {"saved": True}
+
+
+def test_a_spool_of_format_1_reaches_the_store(store):
+    store.database.backend.spool_folder.mkdir(parents=True)
+    shutil.copy(FORMAT_1 / "spooled.format-1.json", store.database.backend.spool_folder)
+    store._audit.catch_up()
+    assert sql(store, "SELECT patient_id FROM calls") == [("no-card",)]
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(store):

@@ -22,6 +22,14 @@ def test_a_visit_counts_once_by_its_last_assessment(store):
     assert found["unrecognized_units"] == {"furlong": 1}
 
 
+def test_missing_inputs_rank_by_count_and_then_the_most_decisive_first(store):
+    record(store, time=1.0, unknown=["temperature_c", "bnp_pg_ml", "chest_radiograph"])
+    record(store, time=2.0, unknown=["chest_radiograph"], patient="p2")
+    af = summary(store)["pathways"]["af-discharge"]
+    assert list(af["unknown"].items()) == [("chest_radiograph", 2), ("temperature_c", 1), ("bnp_pg_ml", 1)]
+    assert af["questions"] == {"temperature_c": 1, "chest_radiograph": 1}
+
+
 def test_the_same_ids_elsewhere_are_another_visit(store):
     for place in ({}, {"client": "https://other.example"}, {"fhir_server": "https://other.example/fhir"}):
         record(store, **place)

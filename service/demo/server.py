@@ -1,0 +1,96 @@
+"""The service and the demo EHR, as one app in one process."""
+
+import io
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import urlsplit
+
+from flask import Flask, Request
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from pathways.assessment import Outcome
+from service.app import create_app
+from service.demo import fhir_server
+from service.demo.authorization import AuthorizationServer
+from service.demo.ehr import CLIENT_ID, SERVERS, Ehr, fhir_base
+from service.demo.screens import Screens
+from service.ehr.addresses import BaseUrl, is_loopback
+from service.runtime import runtime
+from service.server import Listener, scratch_folder
+from service.settings import Settings
+from service.store.records import Call
+from service.store.store import Store
+
+# No browser can open these. What listens on them is also on loopback.
+WILDCARDS = {"//0.0.0.0:": "//127.0.0.1:", "//[::]:": "//[::1]:"}
+
+
+class _MemoryRequest(Request):
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        """Werkzeug would write a large upload to a temporary file."""
+        return io.BytesIO()
+
+
+class _SamplesOnlyStore(Store):
+    """An audit entry quotes the chart, and the store is a file. Only made-up patients may reach it."""
+
+    def record(self, call: Call, outcome: Outcome, cards: Sequence[Mapping[str, Any]]) -> None:
+        if call.fhir_server.endswith(fhir_base("", "samples")):
+            super().record(call, outcome, cards)
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log(self, *_: Any) -> None:
+        """It would print each URL, with the codes of a SMART launch. The app logs its own errors."""
+
+
+def create_demo(url: str, folder: Path, *, exposed: bool = False) -> Flask:
+    # Not load_settings: a site's own store, servers and clients must stay out of reach.
+    settings = Settings.model_validate(
+        {
+            "public_url": url,
+            "fhir_servers": [fhir_base(url, server) for server in SERVERS],
+            "smart_client_id": CLIENT_ID,
+            "database_url": f"sqlite:///{folder / 'store.db'}",
+            "explain": True,
+            "clock": "latest",
+            "fetch_seconds": 20,  # A dropped chart may be huge, and this one process both sends and reads it.
+        }
+    )
+    app = create_app(settings, anonymous=exposed)
+    app.request_class = _MemoryRequest
+    replace(runtime(app), store=_SamplesOnlyStore(settings.store_options)).attach(app)
+    ehr = Ehr(url, runtime(app).assessor.terminology)
+    ehr.attach(app)
+    app.register_blueprint(fhir_server.blueprint)
+    app.register_blueprint(AuthorizationServer(ehr, f"{url}/smart/callback").blueprint())
+    app.register_blueprint(Screens(ehr).blueprint())
+    return app
+
+
+@contextmanager
+def running(listener: Listener) -> Iterator[Flask]:
+    """Serves in the background, with a thread for each connection.
+
+    A screen calls the hook, which calls the FHIR server, all in this process. A pool of threads, as under `serve`,
+    could fill up with callers that wait for one another.
+    """
+    url, host = listener.url, urlsplit(listener.url).hostname or ""
+    for wildcard, loopback in WILDCARDS.items():
+        url = url.replace(wildcard, loopback)
+    with closing(listener.socket), scratch_folder() as folder:
+        app = create_demo(str(BaseUrl.parse(url)), folder, exposed=not is_loopback(host))
+        with closing(runtime(app).store) as store:
+            store.open()
+            server = make_server(host, 0, app, True, request_handler=_QuietHandler, fd=listener.socket.fileno())
+            thread = threading.Thread(target=server.serve_forever, args=(0.05,), name="demo", daemon=True)
+            thread.start()
+            try:
+                yield app
+            finally:
+                server.shutdown()
+                thread.join()

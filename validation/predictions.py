@@ -11,6 +11,7 @@ from riskmodels.model import Model
 from validation import cells, logistic
 from validation.errors import DataError
 from validation.estimates import Flags, Floats
+from validation.plurals import counted
 from validation.tables import Table
 
 NARROW_LOG_ODDS = 0.5
@@ -115,7 +116,9 @@ def _scored_rows(predictions: Predictions, column: str) -> Predictions:
     if not unscored.any():
         return kept
     reason = " An unstable patient is given none." if "pathway" in table else ""
-    return replace(kept, cautions=(*kept.cautions, f"Left out: {unscored.sum():,} rows with no risk figure.{reason}"))
+    return replace(
+        kept, cautions=(*kept.cautions, f"Left out: {counted(unscored.sum(), 'row')} with no risk figure.{reason}")
+    )
 
 
 def _has_inputs(table: Table, model: Model) -> bool:

@@ -6,6 +6,7 @@ from textwrap import fill
 
 from validation.derivation import Derivation
 from validation.estimates import Estimate, normal
+from validation.plurals import counted
 from validation.recalibration import Recalibration
 from validation.study import Study
 from validation.wording import NO_FIGURE, decimal, decimal_interval, events_among, findings
@@ -29,13 +30,14 @@ def study_text(study: Study) -> str:
         "Brier score": decimal_interval(measured.brier, 3),
         "Ranges": study.ranges.treatment,
     }
-    title = f"{study.subject.title} against {study.outcome}: {overall.visits:,} visits, {overall.events:,} events"
+    size = f"{counted(overall.visits, 'visit')}, {counted(overall.events, 'event')}"
+    title = f"{study.subject.title} against {study.outcome}: {size}"
     return _paragraphs(title, "\n".join(study.cautions), _listing(rows))
 
 
 def recalibration_text(title: str, result: Recalibration) -> str:
     parts = [
-        f"{title}, recalibrated on {result.visits:,} visits with {result.events:,} events",
+        f"{title}, recalibrated on {counted(result.visits, 'visit')} with {counted(result.events, 'event')}",
         "\n".join(result.cautions),
         _listing(
             {

@@ -9,6 +9,7 @@ from validation import calibration, decisions, discrimination, logistic
 from validation.errors import DataError
 from validation.estimates import ENOUGH_EVENTS, Estimate, Flags, Floats, rarer_class
 from validation.outcomes import Outcomes, count_patients, repeat_visits, require_both_classes
+from validation.plurals import counted
 from validation.predictions import Predictions, best_case_rows
 
 FEWEST_EVENTS_TO_RAISE = 25
@@ -53,21 +54,23 @@ class Recalibration:
 def recalibrate(scored: Predictions, outcomes: Outcomes, options: RecalibrationOptions) -> Recalibration:
     judged = scored.take(outcomes.rows)
     if assumed := best_case_rows(judged.table):
-        raise DataError(f"{assumed:,} rows assume answers that nobody gave; score the cohort without --best-case")
+        raise DataError(
+            f"answers that nobody gave went into {counted(assumed, 'row')}; score the cohort without --best-case"
+        )
     # The high end of a range would make the model seem to read high, and the cure would lower every risk.
     # The low end can only err the other way.
     narrow = judged.narrow
     risks, events = judged.low[narrow], outcomes.events[narrow]
     cautions = [*scored.cautions, *outcomes.gaps(scored.table), *_range_cautions(judged), *repeat_visits(judged.table)]
-    counted = f"{len(events):,} usable rows have {events.sum():,} events"
-    if not narrow.all():
-        counted += f" (another {(~narrow).sum():,} rows have too wide a range of risk: chart more of their inputs)"
+    evidence = f"{events.sum():,} in {counted(len(events), 'usable row')}"
     if narrow.all():
         require_both_classes(events, outcomes.column)
+    else:
+        evidence += f" (unknown inputs leave too wide a range of risk in {(~narrow).sum():,} more)"
     needed = ENOUGH_EVENTS if options.fit_slope else FEWEST_EVENTS_TO_RAISE
     if rarer_class(events) < needed:
         task = "fit a slope" if options.fit_slope else "recalibrate"
-        raise DataError(f"too few events to {task}: {counted}; it takes {needed} with the event and {needed} without")
+        raise DataError(f"too few events to {task}: {evidence}; it takes {needed} with the event and {needed} without")
     _require_discrimination(risks, events, outcomes.column)
 
     log_odds = logistic.log_odds(risks)
@@ -78,12 +81,12 @@ def recalibrate(scored: Predictions, outcomes: Outcomes, options: RecalibrationO
     lowers = options.fit_slope or fit.coefficients[0] < 0 or (after < in_force).any()
     if lowers and rarer_class(events) < ENOUGH_EVENTS:
         raise DataError(
-            f"too few events to lower risks: {counted}; it takes {ENOUGH_EVENTS} with the event and as many without"
+            f"too few events to lower risks: {evidence}; it takes {ENOUGH_EVENTS} with the event and as many without"
         )
     if lowers and outcomes.many_missing:
         raise DataError(
             f"too many outcomes are missing to lower risks: {len(scored.table) - len(outcomes.rows):,} of "
-            f"{len(scored.table):,} rows have none, and those may hide the events. Complete the follow-up; "
+            f"{counted(len(scored.table), 'row')} have none, and those may hide the events. Complete the follow-up; "
             "if the outcomes cover only a set period or a random sample, keep only those rows"
         )
     if options.fit_slope and fit.estimate(1).low <= 0:
@@ -118,8 +121,8 @@ def _range_cautions(judged: Predictions) -> list[str]:
     if ranged := int((narrow & (judged.low < judged.high)).sum()):
         gap = (logistic.log_odds(judged.high) - logistic.log_odds(judged.low))[narrow].mean()
         cautions.append(
-            f"Fitted at their low end: {ranged:,} narrow ranges. That errs toward higher risks, by up to {gap:.2f} "
-            "in log-odds."
+            f"Fitted at the low end: {counted(ranged, 'narrow range')}. That errs toward higher risks, "
+            f"by up to {gap:.2f} in log-odds."
         )
     return cautions
 

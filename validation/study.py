@@ -8,6 +8,7 @@ from validation import cells, decisions
 from validation.estimates import ENOUGH_EVENTS, Estimate, Flags, proportion
 from validation.outcomes import Outcomes, repeat_visits
 from validation.performance import Accuracy, Performance, accuracy
+from validation.plurals import counted
 from validation.predictions import Predictions, best_case_rows
 from validation.subgroups import subgroups
 from validation.tables import Table
@@ -106,8 +107,8 @@ def _doubts(table: Table, overall: Performance) -> list[str]:
             f"It takes {ENOUGH_EVENTS} with the event and as many without."
         )
     if assumed := best_case_rows(table):
-        doubts.append(f"Best case: {assumed:,} rows assume favorable answers that no clinician gave.")
-    if measured.auc == 0 or (measured.auc_interval and measured.auc_interval[1] < 0.5):
+        doubts.append(f"Best case: {counted(assumed, 'row')} scored with favorable answers that no clinician gave.")
+    if measured.auc_interval and measured.auc_interval[1] < 0.5:
         doubts.append("Higher risks had fewer events. Check that the outcome's 1, yes or true means an event.")
     return doubts
 
@@ -131,10 +132,11 @@ def _ranges(judged: Predictions, events: Flags) -> Ranges:
     exact, narrow = judged.low == judged.high, judged.narrow
     if exact.all():
         return Ranges("Every risk was a single figure, so no range had to be read.", len(events), 0, 0, {})
+    wide = counted((~narrow).sum(), "visit")
     sentences = [
         f"Unknown inputs left {(~exact).sum():,} of {len(events):,} risks as a range.",
         "Missed events and net benefit count every visit by its high end, as the service does.",
-        f"Discrimination and calibration take the middle, and leave out the wide ranges: {(~narrow).sum():,} visits.",
+        f"Discrimination and calibration take the middle, and leave out the wide ranges: {wide}.",
     ]
     ends = {"low_end": accuracy(judged.low, events), "high_end": accuracy(judged.high, events)}
     return Ranges(" ".join(sentences), int(exact.sum()), int((narrow & ~exact).sum()), int((~narrow).sum()), ends)

@@ -3,6 +3,7 @@
 from validation.decisions import RuleOut
 from validation.estimates import Estimate
 from validation.performance import Accuracy
+from validation.plurals import counted
 from validation.study import Study
 
 NO_FIGURE = "–"
@@ -50,9 +51,8 @@ def auc_text(measured: Accuracy) -> str:
 def events_among(group: RuleOut) -> str:
     if not group.visits:
         return "nobody"
-    return (
-        f"{group.visits:,} visits, of which {group.missed_events:,} had the event: {percent_interval(group.event_rate)}"
-    )
+    rate = percent_interval(group.event_rate)
+    return f"{counted(group.visits, 'visit')}, {group.missed_events:,} with the event: {rate}"
 
 
 def findings(study: Study) -> dict[str, str]:
@@ -77,7 +77,7 @@ def _calibration(measured: Accuracy) -> str:
         return "Cannot be measured."
     ratio, slope = measured.observed_over_expected, measured.calibration_slope
     observed, expected = percent(measured.events / measured.visits), percent(measured.expected)
-    rates = f"Of {measured.visits:,} visits, {observed} had the event, against {expected} predicted."
+    rates = f"Of {counted(measured.visits, 'visit')}, {observed} had the event, against {expected} predicted."
     if not measured.enough_events or ratio is None:
         return rates
     if ratio.low > 1:

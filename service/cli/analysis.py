@@ -27,6 +27,9 @@ def share(text: str) -> float:
     raise ValueError(f"{text} is not between 0 and 1; write ten percent as 0.1 or 10%")
 
 
+outcome_option = click.option(
+    "--outcome", metavar="COLUMN", help="The outcome: 1/0, yes/no or true/false. [default: outcome]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed gives the same figures."

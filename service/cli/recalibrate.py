@@ -12,7 +12,7 @@ from service.cli.options import config_option
 @click.command("recalibrate")
 @click.argument("scores", type=analysis.FILE)
 @analysis.join_options
-@click.option("--outcome", metavar="COLUMN", help="The outcome: 1/0, yes/no or true/false. [default: outcome]")
+@analysis.outcome_option
 @click.option("--model", "model_id", metavar="ID", required=True, help="The logistic model to recalibrate.")
 @click.option("--slope", is_flag=True, help="Fit a slope as well as an intercept.")
 @click.option("--resamples", type=click.IntRange(50, 5000), default=200, show_default=True, help="For the bootstrap.")

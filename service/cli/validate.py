@@ -13,7 +13,7 @@ from service.cli.options import config_option
 @click.command("validate")
 @click.argument("scores", type=analysis.FILE)
 @analysis.join_options
-@click.option("--outcome", metavar="COLUMN", help="The outcome: 1/0, yes/no or true/false. [default: outcome]")
+@analysis.outcome_option
 @click.option("--model", "model_id", metavar="ID", help="The model to judge.")
 @click.option("--risk", metavar="COLUMN", help="Judge any column of risks, or with --model another of its outputs.")
 @click.option("--percent", is_flag=True, help="The --risk column runs from 0 to 100.")

@@ -116,7 +116,7 @@ def sicker_when_ranged():
         (ROWS[:60], [], "too few events to recalibrate"),
         (scored_rows(600, shift=-1), [], "too few events to lower risks"),
         (scored_rows(200, shift=1), ["--slope"], "too few events to fit a slope"),
-        ([widened(row, 1) for row in ROWS], [], "2,000 rows have too wide a range"),
+        ([widened(row, 1) for row in ROWS], [], "too wide a range of risk in 2,000 more"),
         ([row | {"afford.version": "1+2026-01-01.abc"} for row in ROWS], [], "lacks the inputs"),
         ([{k: v for k, v in row.items() if k != "afford.version"} for row in ROWS], [], "does not name"),
         ([row | {"best_case": "true"} for row in ROWS], [], "without --best-case"),

@@ -1,7 +1,7 @@
 """The parts of a card's detail that every pathway shares, in Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from math import isclose
@@ -132,9 +132,14 @@ def _heading(evidence: Evidence, now: float) -> tuple[int, float, str]:
     return 1, evidence.time, sentence(ago(now - evidence.time))
 
 
-def inputs(assessment: Assessment, outcome: Outcome, models: Iterable[Model]) -> str:
+def inputs(assessment: Assessment, outcome: Outcome, models: Iterable[Model], omit: Container[str] = ()) -> str:
     """Grouped by how old each is, so that seventeen of them take a few lines."""
-    items = {name: item for model in models for name, item in model.inputs.items() if name in assessment.inputs}
+    items = {
+        name: item
+        for model in models
+        for name, item in model.inputs.items()
+        if name in assessment.inputs and name not in omit
+    }
     groups: dict[str, list[str]] = {}
     for heading, name in sorted(
         ((_heading(assessment.inputs[n], outcome.time), n) for n in items), key=lambda pair: pair[0]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from mappers import resources as fhir
-from mappers.context import NO_MEANING, Context
+from mappers.context import Context
 from mappers.facts import Answer
+from mappers.meanings import NO_MEANING
 
 QUESTIONNAIRE_PREFIX = "urn:cardiac-cds:questionnaire:"
 LAY_AUTHORS = frozenset({"Patient", "RelatedPerson"})

@@ -18,6 +18,7 @@ class Chart:
     zone: tzinfo
     supply: dict[str, Supply]
     encounters: list[facts.Encounter]
+    planned_encounters: list[facts.Encounter]
     diagnoses: list[facts.Diagnosis]
     observations: Observations
     drugs: list[facts.Drug]

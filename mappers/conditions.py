@@ -1,8 +1,11 @@
 """Conditions → diagnoses."""
 
+from msgspec.structs import replace
+
 from mappers import resources as fhir
-from mappers.context import VOID, Context, codes_in, start_of
+from mappers.context import VOID, Context, start_of
 from mappers.facts import DAY, Diagnosis
+from mappers.meanings import codes_in
 from mappers.times import NO_TIME
 
 SUSPECTED = frozenset({"provisional", "differential", "unconfirmed"})
@@ -15,15 +18,19 @@ def read_condition(context: Context, condition: fhir.Condition) -> Diagnosis | N
         return None
     onset = condition.onset_date_time or start_of(condition.onset_period)
     recorded = condition.recorded_date or condition.asserted_date
+    if context.time_in(onset) is None and recorded:  # it began no later than it was recorded
+        onset = ""
     stamp = context.stamp(condition, onset, recorded)
-    if not recorded and condition.meta:
-        stamp["charted"] = max(stamp["charted"], context.when(condition, condition.meta.last_updated)[1])
+    if not recorded:
+        stamp["charted"] = max(stamp["charted"], context.last_updated(condition))
+    meaning = context.meaning(condition.code or fhir.Concept())
     dates = [context.when(condition, text) for text in (onset, recorded)]
     return Diagnosis(
         **stamp,
-        meaning=context.meaning(condition.code or fhir.Concept()),
+        # "CAD s/p stent" is no label that we know, but it must not read as no coronary disease.
+        meaning=replace(meaning, concepts=meaning.hints) if meaning.hints else meaning,
         active=not codes_in(condition.clinical_status) & OVER,
-        suspected=bool(verification & SUSPECTED),
+        suspected=bool(verification & SUSPECTED or meaning.hints),
         own_dates=tuple(when for when in dates if when is not NO_TIME and when[1] - when[0] <= DAY),
         has_onset=dates[0] is not NO_TIME,
         ended=context.end(condition, condition.abatement_date_time or start_of(condition.abatement_period)),

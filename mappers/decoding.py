@@ -47,7 +47,7 @@ class Head(View, frozen=True):
 class RawBundle(View, frozen=True):
     link: tuple[Link, ...] | None = None
     entry: tuple[msgspec.Raw, ...] | None = None
-    total: int | None = None
+    total: float | str | None = None
 
 
 class Other(msgspec.Struct, frozen=True):
@@ -109,7 +109,10 @@ def _decode_apart(json: Json, depth: int) -> Document:
     except BAD_JSON as error:
         raise UnreadableError(f"it is not valid JSON in UTF-8 ({_position(error)})") from error
 
-    document = Document([], True, _next(bundle.link or ()), bundle.total)
+    total = str(bundle.total).removesuffix(".0")
+    document = Document(
+        [], True, _next(bundle.link or ()), int(total) if total.isdecimal() and len(total) < 12 else None
+    )
     damaged = 0
     for raw in bundle.entry or ():
         for full_url, decoded in _decode_entry(raw, depth):

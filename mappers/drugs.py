@@ -4,13 +4,17 @@ from math import inf
 from typing import Literal
 
 from mappers import resources as fhir
-from mappers.context import Context, codes_in, label_of, start_of
+from mappers.context import Context, start_of
 from mappers.facts import Dose, Drug, Meaning
+from mappers.meanings import codes_in, drug_meaning, label_of
 
-STATUSES: dict[str, Literal["taken", "stopped", "completed"]] = {
+STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "": "taken",
     "active": "taken",
+    "on-hold": "held",
+    "intended": "held",
     "stopped": "stopped",
+    "not-taken": "stopped",
     "completed": "completed",
 }
 NOT_ORDERED = frozenset({"proposal", "option"})
@@ -20,19 +24,18 @@ class Drugs:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._medications = {medication.id: medication for medication in context.records.of(fhir.Medication)}
-        self._identities: dict[object, tuple[Meaning, bool]] = {}
+        self._identities: dict[object, Meaning] = {}
 
     def read_statement(self, statement: fhir.MedicationStatement) -> Drug | None:
         context = self._context
-        if not context.counts(statement) or statement.taken == "n":
+        if not context.counts(statement):
             return None
-        meaning, identified = self._identify(statement)
+        meaning = self._identify(statement)
         period = statement.effective_period or fhir.Period()
         return Drug(
             **context.stamp(statement, statement.effective_date_time or period.start, statement.date_asserted),
             meaning=meaning,
-            identified=identified,
-            status=STATUSES.get(statement.status.lower(), "unknown"),
+            status="stopped" if statement.taken == "n" else STATUSES.get(statement.status.lower(), "unknown"),
             ordered=False,
             end=context.end(statement, period.end),
         )
@@ -42,17 +45,18 @@ class Drugs:
         status = request.status.lower()
         if not context.counts(request) or request.do_not_perform or status == "draft" or request.intent in NOT_ORDERED:
             return None
-        meaning, identified = self._identify(request)
+        meaning = self._identify(request)
+        dosage = request.dosage_instruction[0] if request.dosage_instruction else fhir.Dosage()
         valid = request.dispense_request.validity_period if request.dispense_request else None
         return Drug(
             **context.stamp(request, "", request.authored_on),
             meaning=meaning,
-            identified=identified,
             status=STATUSES.get(status, "unknown"),
             # Epic and Oracle Health list what the patient takes at home as reported or planned requests.
             ordered=not (request.reported_boolean or request.reported_reference or request.intent == "plan"),
             for_home=bool(codes_in(request.category) & {"community", "discharge"}),
-            intravenous=self._intravenous(request.dosage_instruction[0]) if request.dosage_instruction else None,
+            intravenous=self._intravenous(dosage, meaning),
+            infused="infusion" in meaning.concepts or any(rate != fhir.DoseAndRate() for rate in dosage.dose_and_rate),
             end=context.end(request, valid.end if valid else ""),
         )
 
@@ -60,26 +64,26 @@ class Drugs:
         context = self._context
         if not context.counts(dose):
             return None
-        meaning, identified = self._identify(dose)
+        meaning = self._identify(dose)
         stamp = context.stamp(dose, dose.effective_date_time or start_of(dose.effective_period))
         end = context.end(dose, dose.effective_period.end if dose.effective_period else "")
         return Dose(
             **stamp,
             meaning=meaning,
-            identified=identified,
-            intravenous=self._intravenous(dose.dosage) if dose.dosage else None,
+            intravenous=self._intravenous(dose.dosage or fhir.Dosage(), meaning),
             in_progress=dose.status.lower() == "in-progress",
             end=stamp["until"] if end == inf else end,
         )
 
-    def _intravenous(self, dosage: fhir.Dosage) -> bool | None:
-        route = self._context.meaning(dosage.route).concepts
+    def _intravenous(self, dosage: fhir.Dosage, drug: Meaning) -> bool | None:
+        """By its route, else by its name: "furosemide oral tablet"."""
+        route = self._context.meaning(dosage.route).concepts or drug.concepts
         return True if "intravenous" in route else False if "other_route" in route else None
 
-    def _identify(self, use: fhir.DrugUse) -> tuple[Meaning, bool]:
+    def _identify(self, use: fhir.DrugUse) -> Meaning:
         key = (use.medication_codeable_concept, use.medication_reference, use.contained)
         if key not in self._identities:
-            self._identities[key] = self._meaning(self._descriptions(*key))
+            self._identities[key] = drug_meaning(self._context.terminology, tuple(self._descriptions(*key)))
         return self._identities[key]
 
     def _descriptions(
@@ -101,13 +105,3 @@ class Drugs:
             for item in drug.ingredient if depth < 2 else ():
                 found += self._descriptions(item.item_codeable_concept, item.item_reference, contained, depth + 1)
         return [*found, fhir.Concept(text=reference.display)]
-
-    def _meaning(self, descriptions: list[fhir.Concept]) -> tuple[Meaning, bool]:
-        terminology = self._context.terminology
-        concepts: set[str] = set()
-        for description in descriptions:
-            names = " | ".join([description.text, *(coding.display for coding in description.coding)])
-            named, ruled_out = terminology.drugs.find(names)
-            concepts |= named.union(*(terminology.code(c.system, c.code) for c in description.coding)) - ruled_out
-        label = next(filter(None, map(label_of, descriptions)), "")
-        return Meaning(label, frozenset(concepts)), bool(label or concepts)

@@ -6,8 +6,9 @@ from math import inf
 from typing import Literal
 
 from mappers import resources as fhir
-from mappers.context import NO_MEANING, Context, source_of
+from mappers.context import Context, source_of
 from mappers.facts import Diagnosis, Encounter, Meaning
+from mappers.meanings import NO_MEANING
 
 KINDS: dict[str, Literal["emergency", "observation", "inpatient"]] = {
     "inpatient_stay": "inpatient",
@@ -20,7 +21,7 @@ ENDED = frozenset({"finished", "completed", "discharged", "discontinued"})
 
 def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | None:
     status = encounter.status.lower()
-    if not context.counts(encounter) or status == "planned":
+    if not context.counts(encounter):
         return None
     period = encounter.period or fhir.Period()
     start = context.when(encounter, period.start)
@@ -37,9 +38,15 @@ def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | N
         kind=_kind(context, encounter),
         end=start[0] if end == inf and status in ENDED else end,
         part_of=context.id_in(encounter.part_of),
+        planned=status == "planned",
         reasons=tuple(
             Diagnosis(
-                source=source, meaning=reason, time=start[0], until=start[1], charted=start[0], encounter=encounter.id
+                source=source,
+                meaning=reason,
+                time=start[0],
+                until=start[1],
+                charted=max(start[0], context.last_updated(encounter)),
+                encounter=encounter.id,
             )
             for reason in _reasons(context, encounter, references)
         ),
@@ -67,6 +74,8 @@ def _reasons(context: Context, encounter: fhir.Encounter, references: list[fhir.
         contained = [inner for inner in encounter.contained if f"#{inner.id}" == reference.reference]
         if contained:
             yield from map(context.meaning, fhir.each(contained[0].code))
-        elif context.id_in(reference) not in context.condition_ids and not NOT_A_DIAGNOSIS.search(reference.reference):
+        elif context.id_in(reference) not in context.condition_ids and (
+            reference.display or not NOT_A_DIAGNOSIS.search(reference.reference)
+        ):
             # A Condition that we did not receive is known by its display, or else not at all.
             yield context.worded(reference.display)

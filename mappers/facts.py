@@ -10,6 +10,7 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 YEAR = 365.25 * DAY
 UNDATED = -inf
+DatedBy = Literal["event", "recording", "encounter"]
 
 
 class Amount(Struct, frozen=True, gc=False):
@@ -31,6 +32,8 @@ class Meaning(Struct, frozen=True, gc=False):
     # Each separate claim in it, with its concepts: "Palpitations, fall" makes two.
     parts: tuple[tuple[str, frozenset[str]], ...] = ()
     codes: tuple[str, ...] = ()  # "system|code"
+    asides: tuple[str, ...] = ()  # what else its text lists beside a code that we know
+    hints: frozenset[str] = frozenset()  # what single words suggest, where we know neither code nor label
 
 
 class Fact(Struct, frozen=True, kw_only=True, gc=False):
@@ -41,10 +44,15 @@ class Fact(Struct, frozen=True, kw_only=True, gc=False):
     until: float = UNDATED
     charted: float = UNDATED  # a clinician could have seen it by then
     encounter: str = ""
+    dated_by: DatedBy = "event"
 
     @property
     def label(self) -> str:
         return self.meaning.label
+
+    @property
+    def identified(self) -> bool:
+        return bool(self.meaning.label or self.meaning.concepts)
 
     def is_any(self, concepts: frozenset[str]) -> bool:
         return not concepts.isdisjoint(self.meaning.concepts)
@@ -69,6 +77,11 @@ class Reading(Fact, frozen=True, kw_only=True):
     final: bool = True
     issued: float = UNDATED
     orders: tuple[str, ...] = ()
+    mentions: frozenset[str] = frozenset()  # alarming words in an ECG's narrative
+
+    @property
+    def has_result(self) -> bool:
+        return bool(self.quoted) or self.critical or self.flagged_high
 
     @property
     def unreadable(self) -> bool:
@@ -88,23 +101,23 @@ class Encounter(Fact, frozen=True, kw_only=True):
     kind: Literal["emergency", "observation", "inpatient", "other"]
     end: float  # infinite while it goes on
     part_of: str = ""
+    planned: bool = False
     reasons: tuple[Diagnosis, ...] = ()
     reason_sources: frozenset[str] = frozenset()
 
 
 class Drug(Fact, frozen=True, kw_only=True):
-    status: Literal["taken", "unknown", "stopped", "completed"]
+    status: Literal["taken", "unknown", "held", "stopped", "completed"]
     ordered: bool  # a prescription, as against a report of what the patient takes
     for_home: bool = False
-    identified: bool = True
     intravenous: bool | None = None
+    infused: bool = False
     end: float = inf
 
 
 class Dose(Fact, frozen=True, kw_only=True):
     intravenous: bool | None  # None: the route is missing or foreign
     in_progress: bool
-    identified: bool
     end: float
 
 
@@ -117,12 +130,18 @@ class Procedure(Fact, frozen=True, kw_only=True):
 class Order(Fact, frozen=True, kw_only=True):
     status: Literal["signing", "draft", "active", "done"]
     priority: str = ""
+    due: float = UNDATED
+    times: int = 1  # how often it is to be carried out
+    as_needed: bool = False
+    parents: tuple[str, ...] = ()
 
 
 class Report(Fact, frozen=True, kw_only=True):
     final: bool
     issued: float = UNDATED
     conclusions: tuple[Meaning, ...] = ()
+    results: tuple[str, ...] = ()
+    mentions: frozenset[str] = frozenset()  # alarming words in an ECG's narrative
     orders: tuple[str, ...] = ()
 
 

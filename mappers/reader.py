@@ -7,22 +7,22 @@ from mappers import resources as fhir
 from mappers.answers import pathway_of, read_answers
 from mappers.chart import Chart
 from mappers.conditions import read_condition
-from mappers.context import NO_MEANING, Context, source_of, start_of
+from mappers.context import Context, source_of, start_of
 from mappers.decoding import Damaged
 from mappers.drugs import Drugs
 from mappers.encounters import read_encounter
 from mappers.facts import UNDATED, Damage
-from mappers.observations import Observations, salvage_observation
+from mappers.meanings import NO_MEANING
+from mappers.observations import Observations
+from mappers.readings import salvage_observation
 from mappers.records import ChartError, Records
 from mappers.terminology import Terminology
 from mappers.times import days, read_time
-from mappers.work import read_order, read_procedure, read_report
+from mappers.work import contained_results, read_order, read_procedure, read_report
 
 SEXES: dict[str, Literal["female", "male"]] = {"female": "female", "male": "male"}
 # Without one of these fields we cannot tell what an entry says, or whether it counts.
-DEFINING_FIELDS = frozenset(
-    {"code", "status", "subject", "verificationStatus", "class", "medicationCodeableConcept", "medicationReference"}
-)
+DEFINING_FIELDS = ("code", "status", "subject", "verification", "class", "medication", "reason", "conclusionCode")
 TIME_FIELDS = ("effective", "onset", "performed", "period", "authored", "recorded", "issued", "encounter", "context")
 
 
@@ -30,8 +30,11 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
     patient = _patient(records, patient_id)
     context = Context(records, terminology, patient)
     # Encounters come first, since they date whatever has no date of its own.
-    encounters = [read_encounter(context, encounter) for encounter in records.of(fhir.Encounter)]
+    encounters = list(filter(None, (read_encounter(context, encounter) for encounter in records.of(fhir.Encounter))))
     salvaged = [resource for damaged in records.damaged if (resource := _note_damage(context, damaged))]
+    contained = [
+        result for report in records.of(fhir.DiagnosticReport) for result in contained_results(context, report)
+    ]
     drugs = Drugs(context)
     listed = [
         *map(drugs.read_statement, records.of(fhir.MedicationStatement)),
@@ -52,9 +55,10 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
         died=_died(context, patient),
         zone=context.zone,
         supply={kind: records.supply(kind) for kind in fhir.VIEWS},
-        encounters=list(filter(None, encounters)),
+        encounters=[encounter for encounter in encounters if not encounter.planned],
+        planned_encounters=[encounter for encounter in encounters if encounter.planned],
         diagnoses=list(filter(None, (read_condition(context, condition) for condition in records.of(fhir.Condition)))),
-        observations=Observations(context, [*records.of(fhir.Observation), *salvaged]),
+        observations=Observations(context, [*records.of(fhir.Observation), *salvaged, *contained]),
         drugs=list(filter(None, listed)),
         doses=list(filter(None, map(drugs.read_dose, records.of(fhir.MedicationAdministration)))),
         procedures=list(filter(None, (read_procedure(context, procedure) for procedure in records.of(fhir.Procedure)))),
@@ -106,7 +110,8 @@ def _note_damage(context: Context, damaged: Damaged) -> fhir.Observation | None:
     kind = type(resource).__name__
     if isinstance(resource, fhir.Clinical) and not time_lost:
         stamp = context.stamp(resource, _any_time(resource))
-        context.damage.add(Damage(**stamp, meaning=NO_MEANING, kind=kind, classified=not lost & DEFINING_FIELDS))
+        classified = not any(name.startswith(DEFINING_FIELDS) for name in lost)
+        context.damage.add(Damage(**stamp, meaning=NO_MEANING, kind=kind, classified=classified))
     else:
         context.damage.add(Damage(source=source_of(resource), meaning=NO_MEANING, kind=kind, classified=False))
     return resource if isinstance(resource, fhir.Observation) else None

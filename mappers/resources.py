@@ -1,6 +1,6 @@
 """Views of the FHIR R4 fields that we read. They also take the STU3 shapes that some EHRs label R4."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec import Struct, field
 
@@ -27,14 +27,15 @@ def each(concepts: Concepts) -> tuple[Concept, ...]:
     return concepts if isinstance(concepts, tuple) else (concepts,)
 
 
+class Identifier(View, frozen=True):
+    value: str = ""
+
+
 class Reference(View, frozen=True):
     reference: str = ""
     type: str = ""
+    identifier: Identifier | None = None
     display: str = ""
-
-
-class Identifier(View, frozen=True):
-    value: str = ""
 
 
 class Period(View, frozen=True):
@@ -66,6 +67,7 @@ class Resource(View, frozen=True, tag_field="resourceType", tag=True):
 
 
 class Clinical(Resource, frozen=True):
+    meta: Meta | None = None
     status: str = ""
     subject: Reference | None = None
     encounter: Reference | None = None
@@ -117,6 +119,7 @@ class EncounterDiagnosis(View, frozen=True):
 
 class Encounter(Clinical, frozen=True):
     class_: EncounterClass | tuple[EncounterClass, ...] | str = field(default=(), name="class")
+    identifier: tuple[Identifier, ...] = ()
     period: Period | None = None
     part_of: Reference | None = None
     reason_code: Concepts = ()
@@ -127,7 +130,6 @@ class Encounter(Clinical, frozen=True):
 
 
 class Condition(Clinical, frozen=True):
-    meta: Meta | None = None
     code: Concept | None = None
     clinical_status: Concept | str = ""
     verification_status: Concept | str = ""
@@ -159,6 +161,7 @@ class Component(View, frozen=True):
 
 class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     id: str = ""
+    meta: Meta | None = None
     status: str = ""
     subject: Reference | None = None
     encounter: Reference | None = None
@@ -172,8 +175,15 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     component: tuple[Component, ...] = ()
 
 
+class DoseAndRate(View, frozen=True):
+    rate_quantity: Unread | None = None
+    rate_ratio: Unread | None = None
+    rate_range: Unread | None = None
+
+
 class Dosage(View, frozen=True):
     route: Concept | None = None
+    dose_and_rate: tuple[DoseAndRate, ...] = ()
 
 
 class DrugUse(Clinical, frozen=True):
@@ -215,7 +225,20 @@ class Procedure(Clinical, frozen=True):
     based_on: tuple[Reference, ...] = ()
 
 
+class Repeat(View, frozen=True):
+    count: int = 1
+
+
+class Timing(View, frozen=True):
+    repeat: Repeat | None = None
+
+
 class ServiceRequest(Clinical, frozen=True):
+    occurrence_date_time: str = ""
+    occurrence_period: Period | None = None
+    occurrence_timing: Timing | None = None
+    as_needed_boolean: bool = False
+    based_on: tuple[Reference, ...] = ()
     code: Concept | None = None
     category: Concepts = ()
     intent: str = ""
@@ -230,7 +253,10 @@ class DiagnosticReport(Clinical, frozen=True):
     effective_date_time: str = ""
     effective_period: Period | None = None
     issued: str = ""
+    conclusion: str = ""
     conclusion_code: Concepts = ()
+    result: tuple[Reference, ...] = ()
+    contained: tuple[dict[str, Any], ...] = ()
     based_on: tuple[Reference, ...] = ()
 
 

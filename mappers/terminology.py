@@ -76,6 +76,8 @@ class Terminology:
         words = list(rows(DATA / "words.tsv"))
         self.drugs = WordTable(row for row in words if row["kind"] == "drug")
         self.orders = WordTable(row for row in words if row["kind"] == "order")
+        self.hints = WordTable(row for row in words if row["kind"] == "hint")
+        self.ecg_words = WordTable(row for row in words if row["kind"] == "ecg")
         self.visit_classes = {
             spelling: concept
             for concept, spellings in read_toml("visit-classes.toml").items()

@@ -57,6 +57,24 @@ class Measure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 MEASURES = msgspec.convert(read_toml("units.toml"), dict[str, Measure])
 MEASURE_BY_NAME = {name: concept for concept, measure in MEASURES.items() for name in measure.names}
+FILLER_WORDS = frozenset(
+    {
+        "level",
+        "rate",
+        "serum",
+        "plasma",
+        "whole",
+        "blood",
+        "venous",
+        "arterial",
+        "poc",
+        "istat",
+        "quant",
+        "quantitative",
+        "l",
+        "min",
+    }
+)
 KNOWN_UNITS = frozenset(unit for measure in MEASURES.values() for unit in measure.factors)
 
 

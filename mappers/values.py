@@ -3,8 +3,8 @@
 import re
 
 from mappers import resources as fhir
-from mappers.context import codes_in, label_of
 from mappers.facts import Amount
+from mappers.meanings import codes_in, label_of
 from mappers.units import KNOWN_UNITS, Measure, spelling
 
 UCUM = "http://unitsofmeasure.org"
@@ -12,7 +12,11 @@ UCUM = "http://unitsofmeasure.org"
 NUMBER = r"(\d{1,12}(?:\.\d{1,12})?|\.\d{1,12})(?!\d|[.,]\d)"
 COMPARATORS = {"<=": "<=", ">=": ">=", "<": "<", ">": ">", "≤": "<=", "≥": ">=", "less than": "<", "greater than": ">"}
 WORDED_VALUE = re.compile(rf"\s*({'|'.join(COMPARATORS)})?\s*{NUMBER}\s*(.*)", re.IGNORECASE | re.DOTALL | re.ASCII)
+UPPER_END = re.compile(rf"(?:-|–|to)\s*{NUMBER}\s*(.*)", re.ASCII)
 WORDED_RANGE = re.compile(rf"\s*(?:<=?|≤|{NUMBER}\s*[-–])\s*{NUMBER}\s*(.*)", re.ASCII)
+NOT_THE_NORMAL_RANGE = re.compile(
+    r"critical|panic|absolute|therap|treatment|indeterminate|gr[ae]y|borderline", re.IGNORECASE
+)
 HIGH_FLAGS = frozenset({"h", "hh", "hu", "h>", ">", "a", "aa", "pos", "det", "high", "abnormal", "positive"})
 CRITICAL_FLAGS = frozenset({"hh", "ll", "aa"})
 CRITICAL_WORDS = re.compile(r"\b(?<!non-)(?<!not )(crit|critical|critically|panic)\b", re.IGNORECASE)
@@ -70,6 +74,9 @@ def _read_words(text: str, measure: Measure, range_unit: str) -> Amount | None:
     if not match:
         return None
     words, number, rest = match.groups()
+    if not words and (upper := UPPER_END.fullmatch(rest)):  # an ejection fraction of "25-30%"
+        low, high = (measure.amount(float(end), upper[2]) for end in (number, upper[1]))
+        return Amount(low.low, high.high) if low and high and low.low <= high.high else None
     if not words:
         return measure.amount(float(number), rest)
     first_word = next(iter(rest.split()), "").rstrip(".,;")
@@ -85,7 +92,9 @@ def read_upper_limit(part: fhir.Component, measure: Measure) -> float | None:
     """The top of its own normal range. Of several, such as one for each sex, the lowest."""
     limits = []
     for span in part.reference_range:
-        if span.type and "normal" not in codes_in(span.type) and "normal" not in label_of(span.type).lower():
+        if NOT_THE_NORMAL_RANGE.search(
+            " ".join([span.text, *((label_of(span.type), *codes_in(span.type)) if span.type else ())])
+        ):
             continue
         if span.high and isinstance(span.high.value, float):
             limits.append(measure.convert(span.high.value, unit_of(span.high) or charted_unit(part)))
@@ -96,8 +105,6 @@ def read_upper_limit(part: fhir.Component, measure: Measure) -> float | None:
 
 def read_flags(part: fhir.Component) -> tuple[bool, bool]:
     """Whether it is flagged high, and whether critical."""
-    if not part.interpretation:
-        return False, False
     codes = codes_in(part.interpretation)
     labels = {label_of(concept).lower() for concept in fhir.each(part.interpretation)}
     critical = bool(codes & CRITICAL_FLAGS) or any(map(CRITICAL_WORDS.search, codes | labels))

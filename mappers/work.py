@@ -1,13 +1,18 @@
 """The work done for a patient: procedures, orders and reports."""
 
+from collections.abc import Iterator
 from math import inf
 from typing import Literal
 
+import msgspec
 from msgspec.structs import replace
 
 from mappers import resources as fhir
-from mappers.context import Context, codes_in, label_of, start_of
-from mappers.facts import Meaning, Order, Procedure, Report
+from mappers.context import Context, source_of, start_of
+from mappers.decoding import decode_resource
+from mappers.facts import Damage, Meaning, Order, Procedure, Report
+from mappers.meanings import NO_MEANING, codes_in, label_of
+from mappers.terminology import NOTHING
 
 PROCEDURE_STATUSES: dict[str, Literal["planned", "in-progress", "abandoned"]] = {
     "preparation": "planned",
@@ -30,7 +35,7 @@ def read_procedure(context: Context, procedure: fhir.Procedure) -> Procedure | N
         meaning=context.meaning(procedure.code, procedure=True),
         status=PROCEDURE_STATUSES.get(procedure.status.lower(), "done"),
         end=stamp["until"] if end == inf else end,
-        orders=context.orders_in(procedure.based_on),
+        orders=context.sources_in("ServiceRequest", procedure.based_on),
     )
 
 
@@ -44,20 +49,50 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
         meaning=_classified(context, order.code, order.category),
         status="signing" if signing else "draft" if proposed else ORDER_STATUSES.get(status, "active"),
         priority=order.priority.lower(),
+        due=context.when(order, order.occurrence_date_time or start_of(order.occurrence_period))[0],
+        times=order.occurrence_timing.repeat.count if order.occurrence_timing and order.occurrence_timing.repeat else 1,
+        as_needed=order.as_needed_boolean,
+        parents=context.sources_in("ServiceRequest", order.based_on),
     )
 
 
 def read_report(context: Context, report: fhir.DiagnosticReport) -> Report | None:
     if not context.counts(report):
         return None
+    status, meaning = report.status.lower(), _classified(context, report.code, report.category)
+    conclusions = tuple(found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts)
     return Report(
         **context.stamp(report, report.effective_date_time or start_of(report.effective_period), report.issued),
-        meaning=_classified(context, report.code, report.category),
-        final=report.status.lower() not in ("registered", "partial"),
+        meaning=meaning,
+        final=status not in ("registered", "partial")
+        and (status != "preliminary" or bool(conclusions or report.result)),
         issued=context.when(report, report.issued)[0],
-        conclusions=tuple(map(context.meaning, fhir.each(report.conclusion_code))),
-        orders=context.orders_in(report.based_on),
+        conclusions=conclusions,
+        results=context.sources_in("Observation", tuple(r for r in report.result if not r.reference.startswith("#"))),
+        mentions=context.terminology.ecg_words.find(report.conclusion)[0] if "ecg" in meaning.concepts else NOTHING,
+        orders=context.sources_in("ServiceRequest", report.based_on),
     )
+
+
+def contained_results(context: Context, report: fhir.DiagnosticReport) -> Iterator[fhir.Observation]:
+    """Some laboratories send their results only inside the report, which then dates them."""
+    for inner in report.contained if context.counts(report) else ():
+        result = decode_resource(msgspec.json.encode(inner))
+        if isinstance(result, fhir.Observation):
+            drawn = result.effective_date_time or report.effective_date_time or start_of(report.effective_period)
+            yield replace(
+                result,
+                id=f"{report.id}#{result.id}",
+                effective_date_time=drawn,
+                issued=result.issued or report.issued,
+                encounter=result.encounter or report.encounter,
+                category=result.category or report.category,
+                based_on=result.based_on or report.based_on,
+            )
+        elif inner.get("resourceType") == "Observation":
+            context.damage.add(
+                Damage(source=source_of(report), meaning=NO_MEANING, kind="DiagnosticReport", classified=False)
+            )
 
 
 def _classified(context: Context, code: fhir.Concept | None, categories: fhir.Concepts) -> Meaning:

@@ -1,6 +1,7 @@
 """The clinical questions: `assess` is the one pure function from a chart, a time and options to assessments."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from mappers.chart import Chart
 from mappers.facts import UNDATED
@@ -19,6 +20,7 @@ from pathways.assessment import Assessment, Moment, Occasion, Outcome
 from pathways.case import Case
 from pathways.discharge import decide
 from pathways.gaps import undecided, unrecognized
+from pathways.gates.completeness import missing_lists
 from pathways.history import ADULT
 from pathways.options import PathwayOptions
 from pathways.pathway import Pathway, Workup
@@ -45,7 +47,12 @@ def _for_occasion(occasion: Occasion) -> list[Pathway]:
 
 def needs(options: PathwayOptions, occasion: Occasion = "view") -> tuple[Need, ...]:
     """What must be fetched for the pathways that a site has switched on."""
-    pathways = [pathway for pathway in _for_occasion(occasion) if pathway.id not in options.disabled_pathways]
+    return _needs(frozenset(options.disabled_pathways), occasion)
+
+
+@cache
+def _needs(disabled: frozenset[str], occasion: Occasion) -> tuple[Need, ...]:
+    pathways = [pathway for pathway in _for_occasion(occasion) if pathway.id not in disabled]
     found = [*ALWAYS_NEEDED, *(need for pathway in pathways for need in pathway.needs)]
     if any(pathway.scope != "standing" for pathway in pathways):
         found += NEEDED_IN_A_VISIT
@@ -58,8 +65,12 @@ def assess(chart: Chart, moment: Moment, options: PathwayOptions) -> Outcome:
     now = chart.newest_time() if moment.time is None else moment.time
     pathways = _for_occasion(moment.occasion)
     if why := _why_no_card(chart, now):
-        time = now if now != UNDATED else 0
-        return Outcome(chart.patient_id, None, time, chart.zone, silent={pathway.id: why for pathway in pathways})
+        silent = {pathway.id: why for pathway in pathways}
+        # With no clock and nothing dated, it may be that the failed queries held it all.
+        faults = tuple(missing_lists(chart)) if now == UNDATED else ()
+        return Outcome(
+            chart.patient_id, None, 0 if now == UNDATED else now, chart.zone, silent=silent, undecided=faults
+        )
 
     case = Case(chart, now, moment, options)
     reasons = {pathway.id: pathway.why_silent(Workup(pathway, case)) for pathway in pathways}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from mappers.facts import DAY, YEAR, Diagnosis, Fact, Reading
 from pathways import concepts
 from pathways.assessment import Assessment, Evidence, Finding
-from pathways.case import Case, latest, of_kind
+from pathways.case import Case, of_kind
 from pathways.concepts import group
 from pathways.history import SHARED_SOURCES
-from pathways.medicines import ordered_in_visit, perhaps_taken, taken_at_home
+from pathways.medicines import ordered_in_visit, perhaps_taken, stopped_since, taken_at_home
 from pathways.pathway import Pathway, Workup
 from pathways.phrases import stated
 from pathways.questions import ANTICOAGULATION_ADDRESSED
@@ -54,13 +54,17 @@ def _is_protected(case: Case) -> bool:
     """A dose of heparin in the visit does not count."""
     orders = [order for order in ordered_in_visit(case, ANTICOAGULANTS) if order.status == "taken"]
     closed = [p for p in of_kind(case.procedures, group("laa_occlusion")) if p.status == "done"]
-    coded = of_kind(case.all_diagnoses, group("long_term_anticoagulant", "laa_occlusion"))
+    coded = case.diagnosed(group("long_term_anticoagulant", "laa_occlusion"))
     return bool(
         taken_at_home(case, ANTICOAGULANTS)
         or any(order.is_a("oral_anticoagulant") or order.for_home or not case.visit.acute for order in orders)
         or closed
-        or any(case.is_active(diagnosis) and not diagnosis.suspected for diagnosis in coded)
+        or any(case.is_active(d) and not d.suspected and not _code_is_outdated(case, d) for d in coded)
     )
+
+
+def _code_is_outdated(case: Case, diagnosis: Diagnosis) -> bool:
+    return diagnosis.is_a("long_term_anticoagulant") and stopped_since(case, group("oral_anticoagulant"), diagnosis)
 
 
 def _indications(case: Case, *, suspected_too: bool) -> list[str]:
@@ -140,7 +144,7 @@ def weak_ventricle(case: Case) -> Evidence | None:
 @source(observed("bilirubin", "liver_enzyme", look_back=YEAR))
 def abnormal_liver_tests(case: Case) -> Evidence | None:
     def above(measure: str, times: int) -> list[Reading]:
-        newest = latest(case.history(measure, YEAR))
+        newest = case.newest(measure, YEAR)
         return [r for r in newest if r.amount and r.upper_limit and r.amount.low > times * r.upper_limit]
 
     bilirubin = above("bilirubin", 2)

@@ -6,6 +6,8 @@ from functools import cached_property
 from math import inf
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from mappers.chart import Chart
 from mappers.facts import DAY, HOUR, Diagnosis, Fact, Meaning, Procedure, Reading
 from pathways.assessment import Moment
@@ -17,6 +19,8 @@ FactT = TypeVar("FactT", bound=Fact)
 FARTHEST_ZONE = 14 * HOUR
 # A diagnosis entered today with an onset older than this is history being taken down.
 OLD_ONSET = 30 * DAY
+# Triage and the ambulance can come before registration. What they found can block, but fills no score.
+ON_ARRIVAL = HOUR
 
 
 def latest(facts: Sequence[FactT]) -> list[FactT]:
@@ -44,6 +48,9 @@ class Case:
         self.open_visit = find_visit(chart, now, moment)
         # Outside a visit, nothing that is dated belongs to one.
         self.visit = self.open_visit or Visit(id=None, start=inf, acute=False)
+        self._horizon = now + CLOCK_SLACK
+        self._horizon_for_dates = self._horizon + (FARTHEST_ZONE if chart.zone.utcoffset(None) == timedelta(0) else 0)
+        self.reports = self.known(chart.reports)
         self.diagnoses = self.known(chart.diagnoses)
         self.drugs = self.known(chart.drugs)
         self.doses = self.known(chart.doses)
@@ -51,12 +58,11 @@ class Case:
         self.procedures: list[Procedure] = [p for p in self.known(chart.procedures) if p.status != "planned"]
 
     def known(self, facts: Iterable[FactT]) -> list[FactT]:
-        horizon = self.now + CLOCK_SLACK
-        for_dates = horizon + (0 if self.chart.zone.utcoffset(None) != timedelta(0) else FARTHEST_ZONE)
+        horizon, for_dates = self._horizon, self._horizon_for_dates
         return [fact for fact in facts if fact.time <= (horizon if fact.time == fact.until else for_dates)]
 
     def has_happened(self, time: float) -> bool:
-        return time <= self.now + CLOCK_SLACK
+        return time <= self._horizon
 
     def within(self, fact: Fact, seconds: float) -> bool:
         """Whether it may have happened in that much time before now."""
@@ -70,33 +76,68 @@ class Case:
     def observations(self) -> list[Reading]:
         """All of this visit's, pending and unreadable ones too, oldest first."""
         visit = self.visit
-        near = self.known(self.chart.observations.since(visit.start - LEAD_IN, visit.encounters))
-        return [reading for reading in near if visit.holds(reading, LEAD_IN if reading.laboratory else 0)]
+        near = self.chart.observations.between(visit.start - LEAD_IN, self._horizon_for_dates, visit.encounters)
+        return [r for r in self.known(near) if visit.holds(r, LEAD_IN if r.laboratory else ON_ARRIVAL)]
 
     @cached_property
     def resulted(self) -> list[Reading]:
         """Those that a clinician can see."""
-        return [r for r in self.observations if (r.quoted or r.critical or r.flagged_high) and self.is_issued(r)]
+        return [reading for reading in self.observations if reading.has_result and self.is_issued(reading)]
 
     def is_issued(self, reading: Reading) -> bool:
         return not reading.laboratory or self.has_happened(reading.issued)
 
     @cached_property
-    def _by_measure(self) -> dict[str, list[Reading]]:
-        found: dict[str, list[Reading]] = {}
+    def tests(self) -> dict[object, list[Reading]]:
+        """Results by test. One known only by its name, or of no known time, stands apart and is never superseded."""
+        tests: dict[object, list[Reading]] = {}
         for reading in self.resulted:
-            if reading.amount and not reading.by_name:
-                found.setdefault(reading.measure, []).append(reading)
-        return found
+            key: object = (
+                reading.measure if reading.measure and not reading.by_name else reading.meaning.codes or reading.label
+            )
+            tests.setdefault(
+                (key, reading.source) if reading.laboratory and reading.dated_by == "encounter" else key, []
+            ).append(reading)
+        return tests
+
+    @cached_property
+    def _by_measure(self) -> tuple[dict[str, list[Reading]], dict[str, list[Reading]]]:
+        sure: dict[str, list[Reading]] = {}
+        every: dict[str, list[Reading]] = {}
+        for reading in self.resulted:
+            if reading.amount:
+                every.setdefault(reading.measure, []).append(reading)
+                if not reading.by_name and (reading.laboratory or self.visit.holds(reading)):
+                    sure.setdefault(reading.measure, []).append(reading)
+        return sure, every
 
     def readings(self, measure: str) -> list[Reading]:
         """This visit's readable values of one measure, oldest first."""
-        return self._by_measure.get(measure, [])
+        return self._by_measure[0].get(measure, [])
+
+    def warnings(self, measure: str) -> list[Reading]:
+        """The same, with those that can only block: known by name alone, or taken just before the visit."""
+        return self._by_measure[1].get(measure, [])
+
+    def current(self, measure: str) -> list[Reading]:
+        """What a gate takes for the latest: one that can only block never supersedes a sure one."""
+        newest = latest(self.readings(measure))
+        if len(self.warnings(measure)) == len(self.readings(measure)):
+            return newest
+        return newest + [reading for reading in latest(self.warnings(measure)) if reading not in newest]
 
     def history(self, concept: str, look_back: float) -> list[Reading]:
         """The results of that much time, in a visit or not, oldest first."""
-        found = self.known(self.chart.observations.history(concept, self.now - look_back))
-        return [reading for reading in found if reading.quoted and self.is_issued(reading)]
+        return self._visible(self.chart.observations.history(concept, self.now - look_back, self._horizon_for_dates))
+
+    def newest(self, concept: str, look_back: float, before: float = inf) -> list[Reading]:
+        """The latest of those. Only these are read, however long the history."""
+        end = min(self._horizon, before)
+        found = self.chart.observations.history(concept, self.now - look_back, end, newest_only=True)
+        return latest(self._visible(found))
+
+    def _visible(self, readings: list[Reading]) -> list[Reading]:
+        return [reading for reading in self.known(readings) if reading.quoted and self.is_issued(reading)]
 
     @cached_property
     def visit_diagnoses(self) -> list[Diagnosis]:
@@ -141,7 +182,7 @@ class Case:
 
     def conclusions(self, kinds: frozenset[str]) -> list[Diagnosis]:
         """What this visit's reports of those kinds conclude, in codes."""
-        reports = [r for r in self.known(of_kind(self.chart.reports, kinds)) if self.visit.holds(r)]
+        reports = [report for report in of_kind(self.reports, kinds) if self.visit.holds(report, ON_ARRIVAL)]
         found = [_as_diagnosis(r, meaning) for r in reports if self.has_happened(r.issued) for meaning in r.conclusions]
         imaged = of_kind(self.resulted, kinds - {"ecg"})
         return found + [
@@ -149,14 +190,34 @@ class Case:
         ]
 
     @cached_property
+    def elsewhere(self) -> list[Diagnosis]:
+        """Other visits' reasons and reports. None is a confirmed diagnosis, so each counts as suspected."""
+        visit = self.visit
+        others = [e for e in self.known(self.chart.encounters) if e.reasons and e.id not in visit.encounters]
+        # A clinic's reason is often an old illness being followed up.
+        found = [r for e in others if e.kind != "other" or e.end >= visit.start - LEAD_IN for r in e.reasons]
+        earlier = [
+            r for r in self.reports if r.conclusions and not visit.holds(r, ON_ARRIVAL) and self.has_happened(r.issued)
+        ]
+        found += [_as_diagnosis(report, meaning) for report in earlier for meaning in report.conclusions]
+        return [replace(diagnosis, suspected=True, active=False) for diagnosis in found if diagnosis.meaning.concepts]
+
+    @cached_property
     def all_diagnoses(self) -> list[Diagnosis]:
-        """Of any time, with this visit's reasons."""
-        return [*self.diagnoses, *(d for d in self.visit_diagnoses if not d.source.startswith("Condition"))]
+        """Of any time, with the reasons of this visit and of others."""
+        reasons = (diagnosis for diagnosis in self.visit_diagnoses if not diagnosis.source.startswith("Condition"))
+        return [*self.diagnoses, *reasons, *self.elsewhere]
+
+    @cached_property
+    def _ever_diagnosed(self) -> frozenset[str]:
+        return frozenset().union(*(diagnosis.meaning.concepts for diagnosis in self.all_diagnoses))
+
+    def diagnosed(self, concepts: frozenset[str]) -> list[Diagnosis]:
+        return of_kind(self.all_diagnoses, concepts) if not concepts.isdisjoint(self._ever_diagnosed) else []
 
     def recent_events(self, concepts: frozenset[str], seconds: float) -> list[Diagnosis]:
         """Those of this visit, and those that may have happened in that much time."""
-        earlier = [d for d in of_kind(self.diagnoses, concepts) if self.within(d, seconds)]
-        return list(dict.fromkeys([*of_kind(self.visit_events, concepts), *earlier]))
+        return [d for d in self.diagnosed(concepts) if self.within(d, seconds) or d in self.visit_events]
 
 
 def _as_diagnosis(fact: Fact, meaning: Meaning) -> Diagnosis:

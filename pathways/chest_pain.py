@@ -60,9 +60,7 @@ def choose_models(options: PathwayOptions) -> Iterator[str]:
 def smoking(*, counts_former: bool) -> Source:
     @source(CONDITIONS, observed("smoking_status", look_back=YEAR))
     def read(case: Case) -> Evidence | None:
-        said: dict[Fact, frozenset[str]] = {
-            d: d.meaning.concepts for d in of_kind(case.all_diagnoses, SMOKING) if case.is_active(d)
-        }
+        said: dict[Fact, frozenset[str]] = {d: d.meaning.concepts for d in case.diagnosed(SMOKING) if case.is_active(d)}
         said |= {r: r.finding.concepts for r in case.history("smoking_status", YEAR) if r.finding}
         newest = latest(list(said))
         if smokes := [fact for fact in newest if "smoker_current" in said[fact]]:
@@ -100,7 +98,7 @@ def on_ecg(kinds: frozenset[str]) -> Source:
 def coronary_stenosis(case: Case) -> Evidence | None:
     """A stent or a graft proves one. A coronary diagnosis leaves it open."""
     treated = ever(concepts.REVASCULARIZED).read(case)
-    return None if of_kind(case.all_diagnoses, concepts.CORONARY) and not (treated and treated.value) else treated
+    return None if case.diagnosed(concepts.CORONARY) and not (treated and treated.value) else treated
 
 
 @source()
@@ -123,17 +121,21 @@ def _vital_signs(workup: Workup) -> Evidence | None:
 
 
 def _concerns(workup: Workup) -> Iterator[str]:
-    for name, (value, text) in ISCHEMIC_ANSWERS.items():
+    def found(name: str, value: Value) -> bool:
         answer = workup.answers.given(name)
-        if workup.value(name) == value or (answer and answer.value == value):
-            yield text
-            break
+        return workup.value(name) == value or (answer is not None and answer.value == value)
+
+    ischemic = [text for name, (value, text) in ISCHEMIC_ANSWERS.items() if found(name, value)]
+    yield from ischemic[:1]
     if infarctions := of_kind(workup.case.visit_events, concepts.INFARCTION):
         yield f"{'suspected ' if all(d.suspected for d in infarctions) else ''}myocardial infarction in this visit"
     if workup.case.options.troponin_assay and workup.results["esc-0-1h"].outputs["result"] == "rule_in":
         yield "troponin in the ESC rule-in zone"
     if as_span(workup.results["acs-logistic"].outputs["risk"]).low >= workup.case.limits.infarction_risk_from:
-        yield "signs of poor perfusion" if workup.value("hypoperfusion") else "findings that suggest infarction"
+        if workup.value("hypoperfusion"):
+            yield "signs of poor perfusion"
+        elif not ischemic:
+            yield "findings that suggest infarction"
 
 
 def _against(workup: Workup) -> Iterator[str]:
@@ -180,6 +182,8 @@ def conclude(workup: Workup) -> Assessment:
         band = "raised"
     elif age is not None and as_span(age).low < YOUNGEST:
         band, reasons = "indeterminate", (f"the rule was not tested under age {YOUNGEST}",)
+    elif "troponin_ratio" in result.unknown and troponins.serial_troponins(workup.case):
+        band, reasons = "indeterminate", ("the troponin has no reference limit",)
     else:
         band = "low" if met else "indeterminate"
     return workup.assessment(

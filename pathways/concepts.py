@@ -15,6 +15,7 @@ AF = group(
 )
 SINUS = group("sinus_rhythm")
 ISCHEMIC_ECG = group("st_elevation", "ecg_ischemia")
+IMAGING = group("imaging", "chest_radiograph")
 ACUTE_RADIOGRAPH = group("radiograph_acute", "pneumonia", "heart_failure_acute")
 HEART_FAILURE = group("heart_failure", "heart_failure_acute")
 VENTRICULAR_ARRHYTHMIA = group("ventricular_tachycardia", "ventricular_fibrillation")

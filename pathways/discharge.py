@@ -13,8 +13,8 @@ from pathways.pathway import Pathway, Workup
 OTHER_PATHWAY = {
     "indeterminate": "{} is not fully assessed",
     "raised": "{} does not meet its discharge criteria",
-    "concern": "{} has a serious finding",
-    "unstable": "{} is unstable",
+    "concern": "{} has a warning of its own",
+    "unstable": "{} has a warning of its own",
     "estimate": "{} in this visit",
     "low": "{} has a blocker of its own",
 }

@@ -1,6 +1,6 @@
 """What we could not see or did not recognize, whether or not a pathway applies."""
 
-from mappers.facts import UNDATED
+from mappers.facts import UNDATED, Reading
 from mappers.records import Supply
 from mappers.units import MEASURES
 from pathways import concepts
@@ -35,14 +35,21 @@ def undecided(case: Case) -> tuple[str, ...]:
     else:  # recent vital signs would have stood for a visit
         triggered = any(case.within(d, VISIT_LOOK_BACK) for d in of_kind(case.diagnoses, TRIGGERS))
         is_open = supply["Observation"] is Supply.FAILED or "Condition" in lacking or triggered
-    return (*missing_lists(case), *([describe_damage(damage)] if damage else ())) if is_open else ()
+    return (*missing_lists(case.chart), *([describe_damage(damage)] if damage else ())) if is_open else ()
 
 
 def unrecognized(case: Case) -> Unrecognized:
     if not case.visit.acute:
         return Unrecognized()
     facts = (*case.visit_diagnoses, *case.tracings, *case.resulted)
-    codes = {fact.meaning.codes[0] for fact in facts if fact.meaning.codes and not fact.meaning.concepts}
+    known = {
+        reading.source for reading in case.resulted if reading.meaning.concepts
+    }  # as a diastolic pressure's panel is
+    codes = {
+        f.meaning.codes[0]
+        for f in facts
+        if f.meaning.codes and not f.meaning.concepts and not (isinstance(f, Reading) and f.source in known)
+    }
     units = {
         f"{reading.measure}|{reading.unit[:20]}"
         for reading in case.resulted

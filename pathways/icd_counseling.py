@@ -42,7 +42,7 @@ def _why_no_candidate(workup: Workup) -> str | None:
         return "the NYHA class is not II or III"
     if of_kind([*case.diagnoses, *case.procedures], IMPLANT | {"icd_in_place"}):
         return "an ICD is in place"
-    if of_kind(case.all_diagnoses, SECONDARY_PREVENTION):
+    if any(not diagnosis.is_a("nonsustained_vt") for diagnosis in case.diagnosed(SECONDARY_PREVENTION)):
         return "after an arrest, VT or VF an ICD is not primary prevention"
     return None
 

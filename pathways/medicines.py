@@ -2,8 +2,11 @@
 
 from math import inf
 
-from mappers.facts import UNDATED, YEAR, Drug
+from mappers.facts import DAY, UNDATED, YEAR, Drug, Fact
 from pathways.case import Case, of_kind
+from pathways.concepts import group
+
+ROUTES = group("intravenous", "infusion", "other_route")
 
 
 def is_taken_at_home(case: Case, drug: Drug) -> bool | None:
@@ -16,9 +19,18 @@ def is_taken_at_home(case: Case, drug: Drug) -> bool | None:
     if drug.end < min(case.now, case.visit.start):
         # An expired prescription says less than a course that has ended.
         return None if drug.ordered and drug.end >= case.now - YEAR else False
-    if drug.status == "taken" or listed_now:
-        return True
+    if drug.status == "taken" or (listed_now and drug.status == "unknown"):
+        return None if stopped_since(case, drug.meaning.concepts, drug) else True
     return None if drug.charted == UNDATED or drug.charted >= case.now - YEAR else False
+
+
+def stopped_since(case: Case, concepts: frozenset[str], entry: Fact) -> bool:
+    """Whether a later list says that such a drug is not taken. One list can hold an old drug and its successor."""
+    reports = (drug for drug in case.drugs if not drug.ordered and drug.status in ("stopped", "held"))
+    drug_kinds = concepts - ROUTES
+    return any(
+        drug_kinds and drug_kinds <= drug.meaning.concepts and drug.charted > entry.charted + DAY for drug in reports
+    )
 
 
 def taken_at_home(case: Case, concepts: frozenset[str]) -> list[Drug]:

@@ -53,6 +53,7 @@ class Thresholds:
     bnp_over: float = 500
     nt_probnp_over: float = 1800
     d_dimer_over: float = 500
+    ejection_fraction_under: float = 40
     qtc_from: float = 500
     qt_drug_potassium_under: float = 4
 

@@ -11,9 +11,14 @@ ROOM_AIR = {"oxygen_flow": 0, "oxygen_fraction": 21}
 def _readings(case: Case) -> dict[Fact, bool]:
     on: dict[Fact, bool] = {}
     for reading in case.resulted:
+        if not (reading.measure in ROOM_AIR or reading.finding or reading.is_any(OXYGEN)) or not case.visit.holds(
+            reading
+        ):
+            continue
         said = reading.finding.concepts if reading.finding else frozenset()
         if reading.measure in ROOM_AIR and reading.amount:
-            on[reading] = reading.amount.high > ROOM_AIR[reading.measure]
+            if (is_on := reading.amount.high > ROOM_AIR[reading.measure]) or not reading.by_name:
+                on[reading] = is_on
         elif "room_air" in said or (reading.is_any(OXYGEN) and (reading.quoted == "false" or "negative" in said)):
             on[reading] = False
         elif said & OXYGEN or reading.is_any(OXYGEN) or reading.is_a("oxygen_delivery_method"):
@@ -32,7 +37,11 @@ def _therapy(case: Case) -> dict[Fact, bool]:
             dose: dose.in_progress or dose.end > case.now or dose.end == dose.until
             for dose in of_kind(case.doses, OXYGEN)
         },
-        **{order: order.status == "active" for order in of_kind(case.orders, OXYGEN) if order.status != "draft"},
+        **{
+            order: order.status == "active"
+            for order in of_kind(case.orders, OXYGEN)
+            if order.status != "draft" and not order.as_needed
+        },
         **{drug: drug.status in ("taken", "unknown") for drug in of_kind(case.drugs, OXYGEN)},
     }
     return {entry: goes_on for entry, goes_on in entries.items() if case.visit.holds(entry)}

@@ -64,7 +64,7 @@ def absent_from(case: Case, *kinds: str) -> Evidence | None:
 def diagnosed(concepts: frozenset[str], *, active: bool = False) -> Source:
     @source(CONDITIONS)
     def read(case: Case) -> Evidence | None:
-        found = [d for d in of_kind(case.all_diagnoses, concepts) if not active or case.is_active(d)]
+        found = [d for d in case.diagnosed(concepts) if not active or case.is_active(d)]
         if found:  # one that is only suspected leaves it open
             return shown_by([diagnosis for diagnosis in found if not diagnosis.suspected])
         return absent_from(case, "Condition")
@@ -129,7 +129,7 @@ def in_visit(measure: str, pick: Callable[[Sequence[Reading]], list[Reading]] = 
 
 def newest_readable(case: Case, measure: str, look_back: float) -> list[Reading]:
     """None if a newer one is unreadable: the older value may no longer be true."""
-    newest = latest(case.history(measure, look_back))
+    newest = case.newest(measure, look_back)
     return newest if all(reading.amount for reading in newest) else []
 
 

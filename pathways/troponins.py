@@ -35,8 +35,13 @@ def _samples(series: list[Reading], window: Window) -> list[Reading]:
     opening = first(series)
     if window is None or not opening:
         return opening
+    # Only times of drawing prove an interval: a result is issued an hour or more after its draw.
+    if any(reading.dated_by != "event" for reading in opening):
+        return []
     drawn = max(reading.until for reading in opening)
-    return [reading for reading in series if window[0] <= reading.time - drawn <= window[1]]
+    return [
+        reading for reading in series if reading.dated_by == "event" and window[0] <= reading.time - drawn <= window[1]
+    ]
 
 
 def ratio(window: Window) -> Source:

@@ -81,7 +81,7 @@ def _visit(chart: Chart, encounter: Encounter, now: float) -> Visit:
     ids = frozenset(part.id for part in whole) - {""}
     start = encounter.time
     if start == UNDATED:
-        times = [r.time for r in chart.observations.since(now - DAY, ids) if r.measure in VITAL_SIGNS]
+        times = [r.time for r in chart.observations.between(now - DAY, now, ids) if r.measure in VITAL_SIGNS]
         start = min([time for time in times if time != UNDATED] + [now])
     inpatient = inpatient_since(chart, encounter) <= now
     acute = (
@@ -103,8 +103,10 @@ def _visit(chart: Chart, encounter: Encounter, now: float) -> Visit:
 
 
 def _from_vital_signs(chart: Chart, now: float) -> Visit | None:
-    readings = chart.observations.since(now - DAY)
+    readings = chart.observations.between(now - DAY, now + CLOCK_SLACK)
     times = [
-        r.time for r in readings if r.measure in VITAL_SIGNS and r.quoted and now - DAY <= r.time <= now + CLOCK_SLACK
+        r.time
+        for r in readings
+        if r.measure in VITAL_SIGNS and r.quoted and not r.by_name and now - DAY <= r.time <= now + CLOCK_SLACK
     ]
     return Visit(id=None, start=times[0], acute=True) if times and times[-1] >= now - JUST_ENDED else None

@@ -10,7 +10,6 @@ from riskmodels.inputs import as_span
 
 # A wider range tells a reader nothing.
 WIDEST_RANGE = 0.25
-PRESSING = ("incomplete-chart", "heart-rate", "blood-pressure", "oxygen", "breathing", "temperature")
 
 
 def word(assessment: Assessment, outcome: Outcome) -> Wording:
@@ -41,9 +40,7 @@ def _summary(assessment: Assessment) -> str:
     risk = _stated_risk(assessment)
     blocker = gated.first_blocker(assessment) if assessment.blockers else ""
     if assessment.band == "raised":
-        # No discharge is on offer, so only what needs attention anyway joins the score.
-        pressing = [finding.text for gate in assessment.gates if gate.code in PRESSING for finding in gate.findings]
-        return summary(f"AF: {risk} risk of a 30-day adverse event", *(f". {sentence(text)}" for text in pressing))
+        return summary(f"AF: {risk} risk of a 30-day adverse event", *gated.pressing(assessment))
     if assessment.band == "low" and blocker:
         return summary(f"AF: not ready for discharge: {blocker}", f". 30-day risk {risk}")
     if assessment.band == "low":
@@ -56,6 +53,8 @@ def _summary(assessment: Assessment) -> str:
     ]
     settle = [f". To settle it: {some_of(needed, most)}" for most in (2, 1)]
     could = "AF: could be low risk" + ("" if risk.startswith("at least") else f" ({risk})")
+    if "active-treatment" in assessment.blockers:  # no test is worth asking for yet
+        settle = []
     return summary(f"{could}. {sentence(blocker)}" if blocker else could, *settle)
 
 

@@ -8,7 +8,7 @@ from pathways.phrases import some_of
 from riskmodels.catalog.ohca_tree import RANKS, RATES
 
 CAUTION = (
-    "These are group figures and no basis for limiting care. "
+    "These models give group rates, which are no basis for limiting care. "
     "Prognosis for one patient needs a multimodal assessment after at least 72 hours."
 )
 

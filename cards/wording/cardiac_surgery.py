@@ -5,15 +5,25 @@ from cards.detail import Wording
 from cards.text import escape, percent, points, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
+from riskmodels.inputs import as_span
 
 LEAD = "euroscore-2"
+# A wider range's upper end is a patient in extremis, and tells a reader nothing.
+WIDEST_RANGE = 0.15
+
+
+def _risk(risk: object) -> str:
+    span = as_span(risk)
+    return (
+        percent(span, decimals=1)
+        if span.high - span.low < WIDEST_RANGE
+        else f"at least {percent(span.low, decimals=1)}"
+    )
 
 
 def word(assessment: Assessment, outcome: Outcome) -> Wording:
     results = assessment.results
-    risk = {
-        id: percent(result.outputs["risk"], decimals=1) for id, result in results.items() if "risk" in result.outputs
-    }
+    risk = {id: _risk(result.outputs["risk"]) for id, result in results.items() if "risk" in result.outputs}
     narrowing = detail.labels(assessment, results[LEAD].open)
     additive = points(results["euroscore-additive"].outputs["points"])
     lines = [

@@ -31,7 +31,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
             detail.blockers(assessment),
             detail.missing(assessment, outcome, needed if assessment.band == "indeterminate" else ()),
             _verdict(assessment, rule.id, stated),
-            detail.inputs(assessment, outcome, [rule, score]),
+            detail.inputs(assessment, outcome, [rule, score], omit=["troponin_ratio"] if rule.id == "esc-0-1h" else []),
             detail.provenance(rule, *edinburgh),
         ),
     )
@@ -41,7 +41,11 @@ def _summary(assessment: Assessment, rule: str, score: str, needed: list[str]) -
     blocker = gated.first_blocker(assessment) if assessment.blockers else ""
     if assessment.band == "raised":
         why = [reason for reason in assessment.reasons if not reason.startswith("HEART")]
-        return summary(f"Chest pain: {rule} not met ({', '.join([score, *why])})", ". Needs further assessment")
+        return summary(
+            f"Chest pain: {rule} not met ({', '.join([score, *why])})",
+            *gated.pressing(assessment),
+            ". Needs further assessment",
+        )
     if assessment.band == "low" and blocker:
         return summary(f"Chest pain: not ready for discharge: {blocker}", f". {rule} met")
     if assessment.band == "low":
@@ -51,9 +55,8 @@ def _summary(assessment: Assessment, rule: str, score: str, needed: list[str]) -
     if assessment.reasons or not needed:
         return summary(f"Chest pain: {rule} cannot decide", *(f": {reason}" for reason in assessment.reasons))
     names = detail.labels(assessment, needed)
-    return summary(
-        f"Chest pain: {rule} incomplete ({score})", *(f". Needs {some_of(names, most)}" for most in (3, 2, 1))
-    )
+    asks = (f". To settle it: {some_of(names, most)}" for most in (3, 2, 1))
+    return summary(f"Chest pain: {rule} incomplete ({score})", *gated.pressing(assessment), *asks)
 
 
 def _verdict(assessment: Assessment, rule: str, score: str) -> str:

@@ -2,9 +2,11 @@
 
 from cards import detail
 from cards.detail import Wording
-from cards.text import summary
+from cards.text import sentence, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
+
+PRESSING = ("incomplete-chart", "heart-rate", "blood-pressure", "oxygen", "breathing", "temperature")
 
 
 def leading(texts: list[str]) -> str:
@@ -16,13 +18,23 @@ def first_blocker(assessment: Assessment) -> str:
     return leading(list(dict.fromkeys(finding.text for finding in assessment.findings)))
 
 
+def pressing(assessment: Assessment) -> list[str]:
+    """What needs attention whether or not discharge is in question, as endings for a summary."""
+    return [
+        f". {sentence(finding.text)}" for gate in assessment.gates if gate.code in PRESSING for finding in gate.findings
+    ]
+
+
 def unstable(subject: str, assessment: Assessment, outcome: Outcome) -> Wording:
+    urgent = [f". {sentence(finding.text)}" for finding in assessment.findings if finding.urgent]
+    endings = (
+        *(f"{text}. Assess now" for text in urgent[:1]),
+        *urgent[:1],
+        ". Assess now; no risk score applies",
+        ". Assess now",
+    )
     return Wording(
-        summary(
-            f"{subject}, unstable: {some_of(assessment.reasons, 2)}",
-            ". Assess now; no risk score applies",
-            ". Assess now",
-        ),
+        summary(f"{subject}, unstable: {some_of(assessment.reasons, 2)}", *endings),
         (detail.blockers(assessment), detail.missing(assessment, outcome, ())),
     )
 
@@ -30,10 +42,10 @@ def unstable(subject: str, assessment: Assessment, outcome: Outcome) -> Wording:
 def overriding_summary(subject: str, assessment: Assessment) -> str | None:
     """For a serious finding, or a chart too incomplete for a score to lead."""
     if assessment.band == "concern":
-        serious = [finding.text for finding in assessment.findings if finding.serious]
-        return summary(
-            f"{subject}: {leading(list(dict.fromkeys([*assessment.reasons, *serious])))}", ". Not for early discharge"
-        )
+        serious = [f.text for f in assessment.findings if f.serious and not f.text.startswith(assessment.reasons)]
+        urgent = "ST elevation" in assessment.reasons or any(finding.urgent for finding in assessment.findings)
+        lead = leading(list(dict.fromkeys([*assessment.reasons, *serious])))
+        return summary(f"{subject}: {lead}", ". Assess now" if urgent else ". Not for early discharge")
     gaps = [gate.findings for gate in assessment.gates if gate.code == "incomplete-chart" and gate.findings]
     if gaps and assessment.band != "raised":
         return summary(f"{subject}: chart incomplete, so discharge is not assessed: {gaps[0][0].text}")

@@ -57,7 +57,7 @@ NEEDS: tuple[Need, ...] = (
     REPORTS,
     # By code as well, since EHRs file these under many categories.
     observed(*TROPONINS, *OXYGEN_MEASURES, *completeness.GATED_RESULTS),
-    observed("oxygen_delivery_method", "oxygen_therapy", "qtc", "heart_rhythm", "ecg", "chest_radiograph"),
+    observed("oxygen_delivery_method", "oxygen_therapy", "qtc", "heart_rhythm", "lvef", "chest_radiograph"),
     # A fall or a rise shows only against the value from before the visit.
-    observed("hemoglobin", "creatinine", "pregnancy_status", look_back=YEAR),
+    observed("hemoglobin", "creatinine", "pregnancy_status", "pregnancy_test", "ecg", look_back=YEAR),
 )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from mappers.chart import Chart
 from mappers.facts import UNDATED, YEAR, Damage, Reading
 from mappers.records import Supply
 from mappers.units import MEASURES
 from pathways.assessment import Finding
 from pathways.case import Case, latest
 from pathways.concepts import OXYGEN_MEASURES, TROPONINS, VITAL_SIGNS, group
-from pathways.gates.results import baseline, by_test, is_negative, is_positive
+from pathways.gates.results import baseline, is_negative, is_positive
 from pathways.pathway import Workup
 from pathways.phrases import some_of
 from pathways.questions import WORKUP_REVIEWED
@@ -30,15 +31,17 @@ KIND_NAMES = {
 }
 ESSENTIAL = ("Condition", "Observation")
 # An entry of these types matters to a gate however old it is.
-TIMELESS = frozenset({"Condition", "MedicationStatement", "MedicationRequest", "Procedure", "Encounter"})
+TIMELESS = frozenset(
+    {"Condition", "MedicationStatement", "MedicationRequest", "Procedure", "Encounter", "DiagnosticReport"}
+)
 GATED_RESULTS = group(
     "hemoglobin", "creatinine", "potassium", "sodium", "inr", "lactate", "bnp", "nt_probnp", "d_dimer"
 )
 NEEDED = VITAL_SIGNS | OXYGEN_MEASURES | TROPONINS | GATED_RESULTS | {"qtc"}
 
 
-def missing_lists(case: Case) -> Iterator[str]:
-    supply = case.chart.supply
+def missing_lists(chart: Chart) -> Iterator[str]:
+    supply = chart.supply
     if failed := [name for kind, name in KIND_NAMES.items() if supply[kind] is Supply.FAILED]:
         yield f"could not get all {some_of(failed)} from the EHR"
     if absent := [KIND_NAMES[kind] for kind in ESSENTIAL if supply[kind] is Supply.NOT_SUPPLIED]:
@@ -73,10 +76,10 @@ def quoted(reading: Reading) -> str:
 
 def incomplete_chart(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    yield from map(Finding, missing_lists(case))
+    yield from map(Finding, missing_lists(case.chart))
     if damage := damage_that_matters(case):
         yield Finding(describe_damage(damage), source=damage[0].source)
-    for series in by_test([reading for reading in case.resulted if reading.measure in NEEDED]).values():
+    for series in [series for series in case.tests.values() if any(reading.unreadable for reading in series)]:
         if unreadable := list(filter(is_unreadable, latest(series))):
             yield Finding(f"cannot read {quoted(unreadable[0])}", source=unreadable[0].source)
     if workup.evidence("age_years") is None:

@@ -1,21 +1,23 @@
 """Gates on the rhythm and on what else is wrong with the patient."""
 
 from collections.abc import Iterator
+from math import inf
 
-from mappers.facts import DAY, UNDATED, Diagnosis, Fact
+from mappers.facts import DAY, Diagnosis
 from pathways import concepts
+from pathways.answers import said_in_any_form
 from pathways.assessment import Finding
-from pathways.case import Case, latest, of_kind
+from pathways.case import Case, of_kind
 from pathways.concepts import group
 from pathways.gates.limits import Normal, answered
-from pathways.gates.results import is_positive
+from pathways.gates.pregnancy import signs_of_pregnancy
 from pathways.pathway import Workup
 from pathways.phrases import some_of
 from pathways.questions import NO_OTHER_ILLNESS
+from pathways.visit import LEAD_IN
 
 LONGEST_LABEL = 80
-PREGNANCY_LASTS = 300 * DAY
-LAST_FERTILE_AGE = 59
+AVOID_BLOCKERS = ": avoid AV-nodal blockers"
 DANGEROUS_RHYTHMS = {
     "ventricular fibrillation": group("ventricular_fibrillation"),
     "ventricular tachycardia": group("ventricular_tachycardia"),
@@ -27,7 +29,6 @@ DANGEROUS_RHYTHMS = {
 SERIOUS_IN_VISIT = {
     "aortic dissection": group("aortic_dissection"),
     "cardiogenic shock": group("cardiogenic_shock"),
-    "mechanical circulatory support": group("circulatory_support"),
     "heart failure": concepts.HEART_FAILURE,
     "syncope": group("syncope"),
     "pneumonia": group("pneumonia"),
@@ -44,7 +45,9 @@ SERIOUS_IF_RECENT = {
     "major bleeding": concepts.MAJOR_BLEED,
 }
 URGENT = frozenset({*DANGEROUS_RHYTHMS, "pre-excitation", "aortic dissection", "cardiogenic shock", "cardiac arrest"})
-NAMED_ELSEWHERE = group("pregnant", "preexcitation").union(*DANGEROUS_RHYTHMS.values(), *SERIOUS_IN_VISIT.values())
+NAMED_ELSEWHERE = group("pregnant", "preexcitation", "circulatory_support").union(
+    *DANGEROUS_RHYTHMS.values(), *SERIOUS_IN_VISIT.values()
+)
 HARMLESS_RHYTHMS = concepts.SINUS | concepts.AF | group("benign_rhythm", "normal_finding", "tachycardia")
 HARMLESS_IMAGING = group("normal_finding", "radiograph_chronic")
 
@@ -56,19 +59,36 @@ def _named(name: str, found: list[Diagnosis], when: str = " in this visit") -> F
 
 def rhythm(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    if found := of_kind([*case.all_diagnoses, *case.tracings], group("preexcitation")):
-        yield _named("pre-excitation", found, ": avoid AV-nodal blockers")
-    for name, kinds in DANGEROUS_RHYTHMS.items():
-        if found := of_kind([*case.visit_diagnoses, *case.tracings], kinds):
-            yield _named(name, found)
-    intervals = case.readings("qtc") + answered(workup, "qtc")
+    old_ecgs = [r for r in case.history("ecg", inf) if r.finding and "preexcitation" in r.finding.concepts]
+    if found := [*case.diagnosed(group("preexcitation")), *of_kind(case.tracings, group("preexcitation"))]:
+        yield _named("pre-excitation", found, AVOID_BLOCKERS)
+    elif old_ecgs:
+        yield Finding(f"pre-excitation{AVOID_BLOCKERS}", True, old_ecgs[0].source, urgent=True)
+    yield from _any_named(DANGEROUS_RHYTHMS, [*_of_this_illness(case), *case.tracings])
+    intervals = case.warnings("qtc") + answered(workup, "qtc")
     yield from Normal(reaching=case.limits.qtc_from).findings(intervals, serious=True)
+    # The chest pain form is about the same ECG, whether or not that pathway applies.
+    if "new_ischemic_ecg" not in workup.pathway.inputs:
+        for name in ("st_elevation", "new_ischemic_ecg"):
+            if source := said_in_any_form(case, name, True):
+                yield Finding("ischemic ECG, as entered", True, source, urgent=True)
+
+
+def _any_named(kinds_by_name: dict[str, frozenset[str]], diagnoses: list[Diagnosis]) -> Iterator[Finding]:
+    charted = frozenset().union(*(diagnosis.meaning.concepts for diagnosis in diagnoses))
+    return (_named(name, of_kind(diagnoses, kinds)) for name, kinds in kinds_by_name.items() if kinds & charted)
+
+
+def _of_this_illness(case: Case) -> list[Diagnosis]:
+    """With the ambulance's reason, or the referring clinic's, and without what was over years ago."""
+    own = [d for d in case.visit_diagnoses if case.is_active(d) or d in case.visit_events]
+    return own + [diagnosis for diagnosis in case.elsewhere if case.visit.holds(diagnosis, LEAD_IN)]
 
 
 def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Finding]:
     """`explained` holds the diagnoses of the pathways that apply."""
     case = workup.case
-    imaging = case.conclusions(group("imaging", "chest_radiograph"))
+    imaging = case.conclusions(concepts.IMAGING)
     named = set(NAMED_ELSEWHERE)
     unsure: list[Diagnosis] = []
     days = case.limits.recent_event_days
@@ -82,10 +102,10 @@ def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Findi
             unsure += recent
             continue
         named |= kinds
-    for name, kinds in SERIOUS_IN_VISIT.items():
-        if found := of_kind([*case.visit_diagnoses, *imaging], kinds):
-            yield _named(name, found)
-    if pregnant := _pregnancy(case):
+    yield from _any_named(SERIOUS_IN_VISIT, [*_of_this_illness(case), *imaging])
+    if pumps := [d for d in case.diagnosed(group("circulatory_support")) if case.is_active(d)]:
+        yield _named("mechanical circulatory support", pumps, "")
+    if pregnant := signs_of_pregnancy(case):
         yield Finding("pregnancy", True, pregnant[0].source)
 
     claims = [
@@ -97,7 +117,9 @@ def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Findi
     for diagnosis, accounted_for in claims:
         if not workup.answers.clears(NO_OTHER_ILLNESS.name, diagnosis.charted):
             labels = [label for label, meant in diagnosis.meaning.parts if meant.isdisjoint(accounted_for | named)]
-            for label in [diagnosis.label] if labels and diagnosis.meaning.codes else labels:
+            labels = [diagnosis.label] if labels and diagnosis.meaning.codes else labels
+            # A complaint is a list, of which the code may cover only the first.
+            for label in (*labels, *(() if diagnosis.source.startswith("Condition") else diagnosis.meaning.asides)):
                 others.setdefault(label[:LONGEST_LABEL] or "a diagnosis with no name", diagnosis.source)
     if others:
         names = some_of(list(others), 4, between="; ", last="; ")
@@ -105,17 +127,3 @@ def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Findi
         yield Finding(text, source=next(iter(others.values())), settled_by=(NO_OTHER_ILLNESS.name,))
     if (answer := workup.answers.given("no_clinical_heart_failure")) and answer.value is False:
         yield Finding("clinical heart failure is not ruled out", source=answer.source)
-
-
-def _pregnancy(case: Case) -> list[Fact]:
-    age = case.chart.age(case.now)
-    may_be_fertile = age is None or age[0] <= LAST_FERTILE_AGE
-    found: list[Fact] = [*of_kind(case.visit_diagnoses, group("pregnant"))]
-    found += [
-        diagnosis
-        for diagnosis in of_kind(case.diagnoses, group("pregnant"))
-        if case.is_active(diagnosis)
-        and (diagnosis.charted >= case.now - PREGNANCY_LASTS or (diagnosis.time == UNDATED and may_be_fertile))
-    ]
-    reports = [*case.history("pregnancy_status", PREGNANCY_LASTS), *of_kind(case.resulted, group("pregnancy_test"))]
-    return found + [r for r in latest(reports) if is_positive(r) or (r.finding and "pregnant" in r.finding.concepts)]

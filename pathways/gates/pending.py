@@ -1,13 +1,13 @@
 """The gate on tests and consults whose results are not in."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from mappers.facts import Fact, Order, Reading, Report
+from mappers.facts import DAY, HOUR, MINUTE, UNDATED, Fact, Order, Reading, Report
 from mappers.units import MEASURES
 from pathways.assessment import Finding
-from pathways.case import Case
-from pathways.concepts import TROPONINS, group
-from pathways.gates.results import by_test
+from pathways.case import ON_ARRIVAL, Case, of_kind
+from pathways.concepts import CARDIOVERSION, IMAGING, TROPONINS, group
 from pathways.pathway import Workup
 from pathways.phrases import some_of
 from pathways.questions import WORKUP_REVIEWED
@@ -15,33 +15,37 @@ from pathways.visit import LEAD_IN
 
 PENDING = "results pending"
 NARRATIVE = "report that we cannot interpret"
-IMAGING = group("imaging", "chest_radiograph")
 TESTS = group("chest_radiograph", "ecg", *(name for name, measure in MEASURES.items() if measure.laboratory))
-AWAITED = TESTS | group("imaging", "laboratory", "consult")
+AWAITED = TESTS | IMAGING | CARDIOVERSION | group("laboratory", "consult")
+# Blood is often drawn at triage and ordered just after.
+DRAWN_BEFORE_ORDER = 15 * MINUTE
+
+
+class Waiting(NamedTuple):
+    fact: Fact
+    since: float
+    problem: str = PENDING
 
 
 def work_pending(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    reports = [r for r in case.known(case.chart.reports) if case.visit.holds(r, 0 if r.is_any(IMAGING) else LEAD_IN)]
+    reports = [r for r in case.reports if case.visit.holds(r, ON_ARRIVAL if r.is_any(IMAGING) else LEAD_IN)]
     waiting = [*_tests(case), *_reports(case, reports), *_orders(case, reports)]
-    if troponins := [fact for fact, _, _ in waiting if _is_troponin(fact)]:
+    if troponins := [item.fact for item in waiting if _is_troponin(item.fact) and item.fact.time != UNDATED]:
         yield Finding("troponin result pending", source=troponins[0].source)
     unreviewed = [
-        (fact, problem)
-        for fact, since, problem in waiting
-        if not _is_troponin(fact) and not workup.answers.clears(WORKUP_REVIEWED.name, since)
+        w for w in waiting if w.fact not in troponins and not workup.answers.clears(WORKUP_REVIEWED.name, w.since)
     ]
     for problem in (PENDING, NARRATIVE):
         # A blood count alone is twenty results, so those that a gate reads are named first.
-        if facts := sorted(
-            (fact for fact, its in unreviewed if its == problem), key=lambda fact: not fact.is_any(AWAITED)
-        ):
+        facts = sorted((w.fact for w in unreviewed if w.problem == problem), key=lambda fact: not fact.is_any(AWAITED))
+        if facts:
             names = some_of(list(dict.fromkeys(map(_name, facts))), 3)
             yield Finding(f"{problem}: {names}", source=facts[0].source, settled_by=(WORKUP_REVIEWED.name,))
 
 
 def _is_troponin(fact: Fact) -> bool:
-    return fact.is_any(TROPONINS) or "trop" in {word[:4] for word in fact.label.lower().replace("-", " ").split()}
+    return fact.is_any(TROPONINS) or (isinstance(fact, Reading) and fact.measure in TROPONINS)
 
 
 def _name(fact: Fact) -> str:
@@ -50,50 +54,80 @@ def _name(fact: Fact) -> str:
     return "chest radiograph" if fact.is_a("chest_radiograph") else fact.label or "a test"
 
 
-def _tests(case: Case) -> Iterator[tuple[Fact, float, str]]:
-    resulted = set(case.resulted)
-    for series in by_test([reading for reading in case.observations if reading.laboratory]).values():
-        last_result = max((reading.time for reading in series if reading in resulted), default=-float("inf"))
-        for reading in series:
-            # A finished entry with no value is a panel's heading or a comment, unless it is a test that we read.
-            empty = reading not in resulted and (reading.measure or not reading.final)
-            if not case.is_issued(reading) or (empty and (reading.until > last_result or not reading.final)):
-                yield reading, reading.until, PENDING
+def _tests(case: Case) -> Iterator[Waiting]:
+    for reading in case.observations:
+        if not case.is_issued(reading):
+            yield Waiting(reading, reading.until)
+        elif reading.is_any(IMAGING) and reading.finding and not (reading.finding.codes or reading.finding.concepts):
+            yield Waiting(reading, reading.charted, NARRATIVE)
+        elif reading.laboratory and not reading.has_result:
+            # A finished entry with no value is a heading or a comment, unless it is a test that we read.
+            redrawn = any(later.time >= reading.until for later in case.readings(reading.measure))
+            if not reading.final or (reading.measure and not redrawn):
+                yield Waiting(reading, reading.until)
 
 
-def _is_in(case: Case, report: Report) -> bool:
-    return report.final and case.has_happened(report.issued)
-
-
-def _reports(case: Case, reports: list[Report]) -> Iterator[tuple[Fact, float, str]]:
+def _reports(case: Case, reports: list[Report]) -> Iterator[Waiting]:
+    arrived = {reading.source for reading in case.observations} if reports else set()
     for report in reports:
-        if not _is_in(case, report):
-            yield report, report.until, PENDING
+        if not (report.final and case.has_happened(report.issued)):
+            yield Waiting(report, report.until)
         elif report.is_any(IMAGING) and not report.conclusions:
-            yield report, report.charted, NARRATIVE
+            yield Waiting(report, report.charted, NARRATIVE)
+        elif _is_troponin(report):
+            if not any(_is_troponin(r) and abs(r.time - report.time) <= 2 * HOUR for r in case.observations):
+                yield Waiting(report, report.charted)
+        elif report.is_a("laboratory") and report.results and arrived.isdisjoint(report.results):
+            yield Waiting(report, report.charted)
 
 
-def _orders(case: Case, reports: list[Report]) -> Iterator[tuple[Fact, float, str]]:
+def _orders(case: Case, reports: list[Report]) -> Iterator[Waiting]:
+    orders = [order for order in dict.fromkeys(case.orders) if _is_awaited(case, order)]
+    if not orders:
+        return
+    parents = {parent for order in orders for parent in order.parents}
+    done = [procedure for procedure in case.procedures if procedure.status == "done"]
     results: list[Reading | Report] = [*case.observations, *reports]
-    answered = {order for result in results for order in result.orders}
-    answered.update(order for done in case.procedures if done.status == "done" for order in done.orders)
     # One sample answers one order, so the second of two serial troponins is still awaited.
     used: set[tuple[float, object]] = set()
-    orders = [order for order in dict.fromkeys(case.orders) if case.visit.holds(order) and _is_awaited(order)]
+    first_troponin = min((order.time for order in orders if _is_troponin(order)), default=UNDATED)
     for order in sorted(orders, key=lambda order: (order.status != "done", order.time)):
-        if order.source in answered or order.status not in ("active", "done"):
+        if order.source in parents:
             continue
-        test = order.meaning.concepts & TESTS or order.meaning.codes or order.label
-        samples = {(r.time, test) for r in results if not r.orders and r.until >= order.time and _same_test(order, r)}
-        if free := samples - used:
-            used.add(min(free, key=lambda sample: sample[0]))
-        elif order.status == "active":
-            yield order, order.charted, PENDING
+        troponin = _is_troponin(order)
+        test = "troponin" if troponin else order.meaning.concepts & TESTS or order.meaning.codes or order.label
+        since = max(order.time, order.due) - (
+            DRAWN_BEFORE_ORDER if order.time == first_troponin or order.due > order.time else 0
+        )
+        samples = {
+            (result.time, test)
+            for result in results
+            # A report can say that a troponin was done without our ever seeing its value.
+            if not (troponin and isinstance(result, Report))
+            and (
+                order.source in result.orders
+                or (not result.orders and result.until >= since and _same_test(order, result))
+            )
+        }
+        if not troponin:
+            carried_out = of_kind(done, order.meaning.concepts & CARDIOVERSION)
+            samples |= {
+                (p.time, test) for p in done if order.source in p.orders or (p in carried_out and p.until >= since)
+            }
+        free = sorted(samples - used, key=lambda sample: sample[0])[: max(order.times, 1)]
+        used.update(free)
+        if len(free) < max(order.times, 1) and (order.status == "active" or (troponin and not samples)):
+            yield Waiting(order, order.charted)
 
 
-def _is_awaited(order: Order) -> bool:
+def _is_awaited(case: Case, order: Order) -> bool:
+    """What is booked for another day is follow-up."""
+    undated_troponin = order.time == UNDATED and order.status == "active" and _is_troponin(order)
     return (
-        order.is_any(AWAITED) or _is_troponin(order) or any(code.startswith("loinc|") for code in order.meaning.codes)
+        order.status in ("active", "done")
+        and (case.visit.holds(order, ON_ARRIVAL) or undated_troponin)
+        and order.due <= case.now + DAY
+        and (order.is_any(AWAITED) or any(code.startswith("loinc|") for code in order.meaning.codes))
     )
 
 
@@ -102,5 +136,6 @@ def _same_test(order: Order, result: Fact) -> bool:
         result.is_any(order.meaning.concepts & TESTS)
         or not set(order.meaning.codes).isdisjoint(result.meaning.codes)
         or (_is_troponin(order) and _is_troponin(result))
+        or (order.is_a("ecg") and result.is_a("qtc"))
         or order.label.lower() == result.label.lower() != ""
     )

@@ -1,11 +1,11 @@
 """Gates on laboratory results and the radiograph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from mappers.facts import YEAR, Reading
 from pathways.assessment import Finding
-from pathways.case import Case, latest
+from pathways.case import ON_ARRIVAL, Case, latest
 from pathways.concepts import ACUTE_RADIOGRAPH, TROPONINS, group
 from pathways.gates.limits import Normal, answered
 from pathways.pathway import Workup
@@ -18,15 +18,6 @@ DEFAULT_TROPONIN_LIMIT = 14.0
 DEFAULT_TROPONIN_CHANGE = 5.0
 # One D-dimer unit is half a fibrinogen-equivalent unit.
 FEU_PER_DDU = 2
-
-
-def by_test(readings: Sequence[Reading]) -> dict[object, list[Reading]]:
-    """A result known only by its name is kept apart, so that it can never supersede a coded one."""
-    tests: dict[object, list[Reading]] = {}
-    for reading in readings:
-        coded = reading.measure and not reading.by_name
-        tests.setdefault(reading.measure if coded else reading.meaning.codes or reading.label, []).append(reading)
-    return tests
 
 
 def is_positive(reading: Reading) -> bool:
@@ -44,7 +35,7 @@ def _said(reading: Reading) -> frozenset[str]:
 def _raised(reading: Reading, default_limit: float) -> str | None:
     limit = reading.upper_limit or default_limit
     if reading.amount and reading.amount.high > limit:
-        return f"{stated(reading)} (limit {figure(limit)})"
+        return f"{stated(reading)} ({'' if reading.amount.low > limit else 'may be over its '}limit {figure(limit)})"
     return f"{stated(reading)} ({'flagged' if reading.flagged_high else 'positive'})" if is_positive(reading) else None
 
 
@@ -53,7 +44,7 @@ def troponin(workup: Workup) -> Iterator[Finding]:
     options = case.options
     change = ASSAYS[options.troponin_assay].change if options.troponin_assay else DEFAULT_TROPONIN_CHANGE
     found = False
-    for series in by_test([reading for reading in case.resulted if reading.measure in TROPONINS]).values():
+    for series in [series for series in case.tests.values() if series[0].measure in TROPONINS]:
         raised = {
             r: text for r in series if (text := _raised(r, options.troponin_limit_ng_l or DEFAULT_TROPONIN_LIMIT))
         }
@@ -107,8 +98,13 @@ def abnormal_result(workup: Workup) -> Iterator[Finding]:
         "inr": Normal(over=limits.inr_over),
         "bnp": Normal(over=limits.bnp_over),
         "nt_probnp": Normal(over=limits.nt_probnp_over),
+        "lvef": Normal(under=limits.ejection_fraction_under),
     }
-    tests = [latest(series) for series in by_test(case.resulted).values()]
+    tests = [
+        latest(series)
+        for series in case.tests.values()
+        if series[0].laboratory or series[0].measure in normals or any(r.critical for r in series)
+    ]
     tests += filter(None, (answered(workup, measure) for measure in normals))
     order = {measure: place for place, measure in enumerate(normals)}
     for newest in sorted(tests, key=lambda test: order.get(test[0].measure, len(order))):
@@ -140,11 +136,8 @@ def _otherwise_abnormal(case: Case, reading: Reading) -> Finding | None:
 
 
 def baseline(case: Case, current: Reading) -> list[Reading]:
-    """The last value before the visit, within a year, and any unreadable ones since."""
-    before = min(case.visit.start, current.time)
-    earlier = [r for r in case.history(current.measure, YEAR) if r.until < before and not case.visit.holds(r)]
-    last = latest([reading for reading in earlier if reading.amount])
-    return last + [r for r in earlier if r.unreadable and (not last or r.until >= last[0].time)]
+    """The last value before the visit, within a year."""
+    return case.newest(current.measure, YEAR, before=min(case.visit.start - ON_ARRIVAL, current.time - 1))
 
 
 def _acute_radiograph(workup: Workup) -> Iterator[Finding]:

@@ -8,16 +8,19 @@ from pathways.assessment import Finding
 from pathways.case import Case, latest, of_kind
 from pathways.concepts import group
 from pathways.gates.limits import Normal, answered
-from pathways.oxygen import current_oxygen
+from pathways.oxygen import current_oxygen, oxygen_given
 from pathways.pathway import Workup
 from pathways.phrases import some_of, stated
+
+# A saturation and the room air that it was taken on are charted this close together.
+WEANED = 10 * MINUTE
 
 
 def _latest(workup: Workup, measure: str) -> list[Reading]:
     """With one reading in the visit, an answer that corrects the triage value corrects the latest too."""
     readings = workup.case.readings(measure)
-    newest = latest(readings)
-    return newest + (answered(workup, measure) if len(newest) == len(readings) else [])
+    typed = answered(workup, measure)
+    return workup.case.current(measure) + (typed if typed and len(latest(readings)) == len(readings) else [])
 
 
 def instability(case: Case) -> list[str]:
@@ -27,7 +30,7 @@ def instability(case: Case) -> list[str]:
         "spo2": Normal(under=limits.unstable_saturation_under),
         "heart_rate": Normal(under=limits.unstable_heart_rate_under, over=limits.unstable_heart_rate_over),
     }
-    worst = (normal.worst(latest(case.readings(measure))) for measure, normal in normals.items())
+    worst = (normal.worst(case.current(measure)) for measure, normal in normals.items())
     return [stated(reading) for reading in worst if reading]
 
 
@@ -51,10 +54,10 @@ def heart_rate(workup: Workup) -> Iterator[Finding]:
     typed = answered(workup, "heart_rate")
     # A typed-in rate speaks of two hours in. It is the latest until one is charted after that.
     superseded = any(reading.time > workup.case.visit.start + 2.5 * HOUR for reading in readings)
-    if found := list(normal.findings(latest(readings) + ([] if superseded else typed))):
+    if found := list(normal.findings(workup.case.current("heart_rate") + ([] if superseded else typed))):
         yield from found
         return
-    fast = [r for r in readings if r.amount and r.amount.may_reach(limits.heart_rate_from)]
+    fast = [r for r in workup.case.warnings("heart_rate") if r.amount and r.amount.may_reach(limits.heart_rate_from)]
     if fast:
         last = max(fast, key=lambda reading: reading.until)
         settled = [r for r in readings if r.time > last.until and not normal.breach(r.amount)]
@@ -67,7 +70,7 @@ def blood_pressure(workup: Workup) -> Iterator[Finding]:
     limits = workup.case.limits
     now = _latest(workup, "systolic_bp")
     yield from Normal(under=limits.systolic_under, over=limits.systolic_over).findings(now)
-    earlier = [r for r in (*workup.case.readings("systolic_bp"), *answered(workup, "systolic_bp")) if r not in now]
+    earlier = [r for r in (*workup.case.warnings("systolic_bp"), *answered(workup, "systolic_bp")) if r not in now]
     yield from Normal(under=limits.earlier_systolic_under).findings(earlier, when=" earlier")
 
 
@@ -80,6 +83,10 @@ def oxygen(workup: Workup) -> Iterator[Finding]:
     if on := [entry for entry, is_on in entries if is_on]:
         amount = f" ({stated(on[0])})" if isinstance(on[0], Reading) and on[0].amount else ""
         yield Finding(f"on oxygen{amount}", source=on[0].source)
+    elif (
+        entries and oxygen_given(case) and not any(r.time >= entries[0][0].time - WEANED for r in case.readings("spo2"))
+    ):
+        yield Finding("no saturation since the oxygen was stopped", source=entries[0][0].source)
     elif at_home and not entries:
         yield Finding("on home oxygen", source=at_home[0].source)
     elif answer and answer.value and not entries:
@@ -93,7 +100,7 @@ def breathing(workup: Workup) -> Iterator[Finding]:
 
 
 def temperature(workup: Workup) -> Iterator[Finding]:
-    limits, readings = workup.case.limits, workup.case.readings("temperature")
+    limits, readings = workup.case.limits, workup.case.warnings("temperature")
     normal = Normal(under=limits.temperature_under, reaching=limits.temperature_from)
     if found := list(normal.findings(latest(readings) + answered(workup, "temperature"))):
         return iter(found)

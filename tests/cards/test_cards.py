@@ -35,7 +35,21 @@ EVERY_CARD = [
         (with_af(85).drop("bnp"), "AF: at least 13% risk of a 30-day adverse event"),
         (
             with_af().diagnose("icd10|I50.9").measure("potassium", 6.9),
-            "AF: potassium 6.9 mmol/L (over 5.5), plus 1 more. Not for early discharge",
+            "AF: potassium 6.9 mmol/L (over 5.5), plus 1 more. Assess now",
+        ),
+        (with_af().measure("lactate", 2.4), "AF: lactate 2.4 mmol/L (over 2). Not for early discharge"),
+        (
+            with_af().measure("pulse", 180).diagnose("icd10|I45.6", YEAR),
+            "AF, unstable: heart rate 180/min. Pre-excitation: avoid AV-nodal blockers. Assess now",
+        ),
+        (with_chest_pain(answers={"st_elevation": True}), "Chest pain: ST elevation. Assess now"),
+        (
+            with_chest_pain(answers={}).measure("saturation", 91),
+            "Chest pain: HEART Pathway incomplete (HEART 1–7). Oxygen saturation 91% (under 93)",
+        ),
+        (
+            with_chest_pain(troponins=[]).measure("troponin", 6),
+            "Chest pain: HEART Pathway cannot decide: the troponin has no reference limit",
         ),
         (
             with_af().measure("systolic", 78),

@@ -78,9 +78,8 @@ def test_check_digits_catch_a_mistyped_code():
 def test_labels_and_words_are_stored_as_they_are_compared():
     assert [row for row in LABELS if not row["label"] or row["label"] != plain(row["label"])] == []
     assert [row for row in WORDS if not row["words"] or row["words"] != plain(row["words"])] == []
-    assert {(row["kind"], row["match"]) for row in WORDS} == {
-        (k, m) for k in ("drug", "order") for m in ("word", "exclude")
-    }
+    assert {row["kind"] for row in WORDS} == {"drug", "order", "hint", "ecg"}
+    assert {row["match"] for row in WORDS} == {"word", "exclude"}
 
 
 def test_no_row_or_system_identifier_is_repeated():
@@ -274,7 +273,7 @@ def test_a_label_that_may_hide_an_illness_keeps_an_unknown_part(text):
         ("Aspir-81", "aspirin"),
         ("Heparin Flush (10 units/ml)", ""),
         ("diclofenac sodium 1 % topical gel", ""),
-        ("ibuprofen 200 mg liquid gel capsule", "nsaid"),
+        ("ibuprofen 200 mg liquid gel capsule", "nsaid other_route"),
         ("insulin syringe-needle U-100", ""),
         ("insulin glargine 100 UNT/ML Prefilled Syringe", "insulin"),
         ("Lidocaine 1%/Epinephrine 1:100000", ""),

@@ -12,7 +12,7 @@ from tests.patients import NOW, TERMINOLOGY, Patient, before, coded, limit, with
 
 
 def only_reading(patient):
-    [reading] = read_chart(patient.records(), TERMINOLOGY).observations.since(0)
+    [reading] = read_chart(patient.records(), TERMINOLOGY).observations.between(0)
     return reading
 
 
@@ -102,7 +102,7 @@ def test_the_same_chart_written_otherwise(rewrite):
     plain, other = (
         read_chart(Records.from_bundle(data), TERMINOLOGY) for data in (with_af().bundle(), rewrite(with_af()))
     )
-    assert other.observations.since(0) == plain.observations.since(0)
+    assert other.observations.between(0) == plain.observations.between(0)
     assert (other.diagnoses, other.damage) == (plain.diagnoses, [])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from riskmodels.inputs import Span
-from tests.patients import DAY, HOUR, REASSURING, YEAR, coded, in_emergency, limit, with_chest_pain
+from tests.patients import DAY, HOUR, REASSURING, YEAR, before, coded, in_emergency, limit, with_chest_pain
 
 ESC = {"chest_pain_rule": "esc-0-1h", "troponin_assay": "roche_elecsys_tnt"}
 EDACS = {"chest_pain_rule": "edacs-adp"}
@@ -24,6 +24,9 @@ def saying(**answers):
         (with_chest_pain(), {}, "low"),
         (with_chest_pain(answers={}), {}, "indeterminate"),
         (with_chest_pain(20), {}, "indeterminate"),
+        (with_chest_pain().diagnose("CAD s/p stent 2019", None), {}, "indeterminate"),
+        (with_chest_pain().diagnose("Family hx of CAD, uncle", None), {}, "low"),
+        (with_chest_pain().edit("troponin-20", effectiveDateTime=None, issued=before(195)), {}, "indeterminate"),
         (with_chest_pain(troponins=[(189, 6), (10, 7)]), {}, "indeterminate"),
         (with_chest_pain(troponins=[(20 * HOUR, 6), (10, 7)]), {}, "indeterminate"),
         (

@@ -8,10 +8,14 @@ from tests.patients import DAY, HOUR, ORAL, YEAR, before, coded, flag, limit, wi
 RADIOGRAPH, NORMAL = "loinc|36643-5", "sct|17621005"
 IMAGING, LABORATORY = [coded("sct|363679005")], [coded("sct|108252007")]
 FOR_THAT_ORDER = [{"reference": "ServiceRequest/o"}]
+ED, ANOTHER = {"reference": "Encounter/ed"}, {"identifier": {"value": "2"}}
+ITS_OWN, MORE_THAN_CODED = [{"value": "1"}], coded("icd10|R00.2") | {"text": "Palpitations, syncope, bruising"}
+UNTIMED, JUST_EDITED = {"effectiveDateTime": None, "encounter": ED}, {"lastUpdated": before(2)}
 JUST_STOPPED = {"start": before(150), "end": before(30)}
 
 BLOCKED = {
     "incomplete-chart": [
+        lambda p: p.observe("loinc|85354-9", component=[{"code": coded("local|1"), "valueString": "70"}]),
         lambda p: p.failed("Procedure"),
         lambda p: p.failed("Medication"),
         lambda p: p.not_supplied("Condition").rhythm("afib"),
@@ -37,6 +41,8 @@ BLOCKED = {
         lambda p: p.drop("systolic").measure("systolic", 146, effectiveDateTime=before(0)[:10]),
     ],
     "heart-rate": [
+        lambda p: p.observe("Pulse", valueQuantity={"value": 120}),
+        lambda p: p.measure("pulse", 45, 9).measure("pulse", 70, subject=ANOTHER).edit("pat", identifier=ITS_OWN),
         lambda p: p.measure("pulse", 100),
         lambda p: p.measure("pulse", 49),
         lambda p: p.measure("pulse", 101, at=21),
@@ -44,6 +50,8 @@ BLOCKED = {
         lambda p: p.measure("pulse", 104, at=20),
     ],
     "blood-pressure": [
+        lambda p: p.measure("systolic", 75, at=203),
+        lambda p: p.observe("loinc|85354-9", component=[{"code": coded("Systolic"), "valueInteger": 95}]),
         lambda p: p.measure("systolic", 99),
         lambda p: p.measure("systolic", 201),
         lambda p: p.measure("systolic", 89, at=100),
@@ -51,6 +59,9 @@ BLOCKED = {
         lambda p: p.observe("loinc|85354-9", valueString="96/60"),
     ],
     "oxygen": [
+        lambda p: p.observe("O2 Flow Rate (L/min)", valueQuantity={"value": 4, "unit": "L/min"}),
+        lambda p: p.order("Nasal cannula oxygen"),
+        lambda p: p.measure("flow", 4, at=100).measure("flow", 0, at=2),
         lambda p: p.measure("saturation", 92),
         lambda p: p.measure("flow", 2, at=150),
         lambda p: p.measure("fio2", 28),
@@ -63,11 +74,14 @@ BLOCKED = {
     ],
     "breathing": [lambda p: p.measure("breaths", 23), lambda p: p.measure("breaths", 9)],
     "temperature": [
+        lambda p: p.measure("temperature", 39.4, at=230),
         lambda p: p.measure("temperature", 100.4, unit="[degF]"),
         lambda p: p.measure("temperature", 35.4),
         lambda p: p.measure("temperature", 38.5, at=100).measure("temperature", 37),
     ],
     "troponin": [
+        lambda p: p.measure("troponin", 29, referenceRange=[{"text": "Indeterminate"} | limit(52)[0], *limit(14)]),
+        lambda p: p.report("loinc|67151-1", category=LABORATORY, contained=[with_af().measure("troponin", 900).last]),
         lambda p: p.measure("troponin", 15),
         lambda p: p.measure("troponin", "<40"),
         lambda p: p.measure("troponin", 11, referenceRange=limit(19) + limit(9)),
@@ -80,6 +94,9 @@ BLOCKED = {
         lambda p: p.measure("troponin", 1, valueQuantity=None, valueCodeableConcept=coded("Positive")),
     ],
     "abnormal-result": [
+        lambda p: p.observe("POC Potassium Level", category="laboratory", valueString="6.4 mmol/L"),
+        lambda p: p.measure("potassium", 7, **UNTIMED).measure("potassium", 4),
+        lambda p: p.measure("lvef", 20),
         *(
             lambda p, name=name, value=value: p.measure(name, value)
             for name, value in [
@@ -102,6 +119,10 @@ BLOCKED = {
         lambda p: p.measure("hemoglobin", 8).answer(hemoglobin_g_dl=14.0),
     ],
     "rhythm": [
+        lambda p: p.observe("loinc|8601-7", 200 * DAY, valueCodeableConcept=coded("sct|74390002")),
+        lambda p: p.encounter(start=200 * DAY, end=199 * DAY, id="earlier", reasonCode=[coded("icd10|I45.6")]),
+        lambda p: p.diagnose("WPW s/p ablation", at=YEAR),
+        lambda p: p.answer("chest-pain", st_elevation=True),
         lambda p: p.diagnose("icd10|I45.6", at=20 * YEAR, status="resolved"),
         lambda p: p.diagnose("icd10|I44.2"),
         lambda p: p.rhythm("VT", at=100),
@@ -110,6 +131,18 @@ BLOCKED = {
         lambda p: p.report("loinc|11524-6", "sct|164931005", category=None),
     ],
     "other-diagnosis": [
+        lambda p: p.edit("ed", reasonCode=[coded("icd10|R00.2") | {"text": "Palpitations, head injury"}]),
+        lambda p: p.diagnose(MORE_THAN_CODED).answer(no_other_illness=True),
+        lambda p: p.encounter("FLD", start=230, end=201, id="ambulance", reasonCode=[coded("Syncope")]),
+        lambda p: p.encounter("IMP", start=12 * DAY, end=10 * DAY, id="stay", reasonCode=[coded("icd10|I21.4")]),
+        lambda p: p.report("CT chest", "sct|59282003", at=10 * DAY),
+        lambda p: p.edit("ed", reasonReference=[{"reference": "Observation/x", "display": "Syncope"}]),
+        lambda p: p.edit("ed", identifier=[{"value": "2"}]).diagnose("icd10|I71.00", None, encounter=ANOTHER),
+        lambda p: p.answer(no_other_illness=True, at=30).diagnose("icd10|K35.80", None, encounter=ED, meta=JUST_EDITED),
+        lambda p: p.observe("loinc|2106-3", 14 * DAY, valueString="Positive").edit("pat", gender="female"),
+        lambda p: p.observe("Serum hCG", valueQuantity={"value": 25000}).edit("pat", gender="female"),
+        lambda p: p.observe("local|CT", category="imaging", valueCodeableConcept=coded("sct|59282003")),
+        lambda p: p.diagnose("icd10|Z95.811", YEAR),
         lambda p: p.diagnose("icd10|S72.001A"),
         lambda p: p.diagnose("local|4711"),
         lambda p: p.diagnose("x", code=None),
@@ -128,6 +161,16 @@ BLOCKED = {
         lambda p: p.answer(no_clinical_heart_failure=False),
     ],
     "work-pending": [
+        lambda p: p.report("loinc|67151-1", category=LABORATORY).answer(workup_reviewed=True),
+        lambda p: p.order("Troponin", status="completed").answer(workup_reviewed=True),
+        lambda p: p.order("Troponin", 180, occurrenceDateTime=before(-30)).measure("troponin", 5, 170),
+        lambda p: p.order("Troponin", 180, occurrenceTiming={"repeat": {"count": 2}}).measure("troponin", 5, 170),
+        lambda p: p.order("Troponin", 205),
+        lambda p: p.report("Blood count", category=LABORATORY, result=[{"reference": "Observation/never-sent"}]),
+        lambda p: p.report("Blood culture", category=LABORATORY, status="preliminary"),
+        lambda p: p.observe("TSH", category="laboratory", valueString="Pending"),
+        lambda p: p.observe("CT chest", category="imaging", valueString="Saddle embolus, see images."),
+        lambda p: p.order("sct|180325003"),
         lambda p: p.measure("potassium", 6.6, at=30, issued=before(-30)),
         lambda p: p.measure("potassium", 0, valueQuantity=None),
         lambda p: p.observe("local|CULT", category="laboratory", status="registered"),
@@ -143,6 +186,13 @@ BLOCKED = {
         lambda p: p.order("loinc|67151-1", 180).order("loinc|67151-1", 180).measure("troponin", 5, 170),
     ],
     "active-treatment": [
+        lambda p: p.prescribe("diltiazem infusion", 120),
+        lambda p: p.prescribe("furosemide IV").give("acetaminophen", 30, route=ORAL),
+        lambda p: p.give("epinephrine", 150),
+        lambda p: p.perform("sct|89666000", 150),
+        lambda p: p.perform("Transfusion", 100, status="in-progress"),
+        lambda p: p.give("diltiazem", 0, effectiveDateTime=None, context=ED),
+        lambda p: p.encounter("IMP", start=5, id="ward", status="planned"),
         lambda p: p.give("sodium chloride", 150, status="in-progress"),
         lambda p: p.give("furosemide", 180),
         lambda p: p.give("metoprolol", 59),
@@ -173,6 +223,9 @@ BLOCKED = {
         lambda p: p.takes("sotalol").answer(sotalol=False),
     ],
     "anticoagulation": [
+        lambda p: p.perform("sct|180325003", 100).takes("apixaban", status="on-hold", at=30),
+        lambda p: p.perform("sct|180325003", 100).prescribe("apixaban", 3 * YEAR).takes("apixaban", "stopped", 30),
+        lambda p: p.perform("sct|180325003", 100).diagnose("icd10|Z79.01", 9 * YEAR).takes("warfarin", "stopped"),
         lambda p: p.diagnose("icd10|I10", YEAR).diagnose("icd10|E11.9", YEAR),
         lambda p: p.diagnose("icd10|I05.0", YEAR),
         lambda p: p.diagnose("icd10|I42.1", YEAR, verification="provisional"),
@@ -187,7 +240,12 @@ BLOCKED = {
         lambda p: p.answer(anticoagulation_addressed=True, at=150).perform("sct|180325003", 100),
     ],
     "other-pathway": [lambda p: p.diagnose("icd10|R07.9"), lambda p: p.diagnose("sct|410429000")],
-    "confirmation": [lambda p: p.answer(ecg_reassuring=False), lambda p: p.answer(no_other_illness=False)],
+    "confirmation": [
+        lambda p: p.answer(ecg_reassuring=False),
+        lambda p: p.answer("chest-pain", no_other_illness=False),
+        lambda p: p.report("loinc|11524-6", category=None, conclusion="*** ACUTE MI / STEMI ***"),
+        lambda p: p.observe("loinc|8601-7", valueString="Complete heart block with junctional escape"),
+    ],
 }  # fmt: skip
 
 PASSED = [
@@ -233,7 +291,20 @@ PASSED = [
     lambda p: p.report(RADIOGRAPH).order("CT head").answer(workup_reviewed=True),
     lambda p: p.order("Panel", category=LABORATORY, id="o").measure("sodium", 140, basedOn=FOR_THAT_ORDER),
     lambda p: p.order("loinc|718-7", at=175),
-    lambda p: p.order("Regular diet"),
+    lambda p: p.order("Regular diet").order("Transfer to discharge lounge").order("Tropicamide drops"),
+    lambda p: p.order("sct|57485005", asNeededBoolean=True),
+    lambda p: p.order("Echocardiogram", occurrenceDateTime=before(-14 * DAY)),
+    lambda p: p.order("Troponin", 165).measure("troponin", 5, 170),
+    lambda p: p.order("ECG", 180).measure("qtc", 420, 170),
+    lambda p: p.give("furosemide 20 mg oral tablet", 30, route=None),
+    lambda p: p.prescribe("diltiazem infusion", 150).give("diltiazem", 140),
+    lambda p: p.observe("Hemoglobin", category="laboratory", valueString="Negative"),
+    lambda p: p.observe("Troponin interpretation", category="laboratory", valueString="See comment"),
+    lambda p: p.diagnose("icd10|J18.9", YEAR, onsetDateTime="03/04/2019"),
+    lambda p: p.diagnose(coded("icd10|Z87.01") | {"text": "Pneumonia, history of"}),
+    lambda p: p.encounter("IMP", start=2 * YEAR, id="forgotten"),
+    lambda p: p.observe("loinc|8601-7", valueString="No ischemia").answer(ecg_reassuring=True),
+    lambda p: p.perform("sct|180325003", 100).takes("warfarin", "stopped", 30).takes("apixaban", at=31),
     *(lambda p, status=status: p.order("CT head", status=status) for status in ("completed", "revoked", "draft")),
     lambda p: p.order("CT head", doNotPerform=True),
     lambda p: p.order("CT head", intent="proposal"),
@@ -243,7 +314,7 @@ PASSED = [
     lambda p: p.perform("sct|18286008", DAY, status="not-done"),
     lambda p: p.perform("sct|18286008", DAY, status="preparation"),
     lambda p: p.encounter(start=80 * HOUR, end=73 * HOUR, id="earlier").encounter("AMB", DAY, DAY - 30, id="clinic"),
-    lambda p: p.encounter("IMP", start=10, id="ward", status="planned"),
+    lambda p: p.encounter("IMP", start=-20 * DAY, id="ward", status="planned"),
     lambda p: p.encounter("IMP", start=10, id="ward", status="cancelled"),
     lambda p: p.takes("sotalol").measure("potassium", 4.0).answer(qtc_ms=450),
     lambda p: p.takes("sotalol", status="stopped").takes("dofetilide", status="completed"),

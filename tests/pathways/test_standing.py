@@ -160,6 +160,8 @@ def failing(at=YEAR):
     ("patient", "on_view", "when_ordered"),
     [
         (failing(), True, True),
+        (failing().diagnose("sct|444658006", YEAR), True, True),
+        (failing().measure("lvef", 0, valueQuantity=None, valueString="25-30%"), True, True),
         (failing().encounter(), False, True),
         (failing(at=89 * DAY), False, True),
         (failing().diagnose("icd10|I21.4", 39 * DAY), False, True),

@@ -1,0 +1,83 @@
+"""A CodeableConcept → what it means to us."""
+
+import re
+from functools import lru_cache
+
+from mappers import resources as fhir
+from mappers.facts import Meaning
+from mappers.terminology import NOTHING, Terminology
+
+NO_MEANING = Meaning()
+PAST = re.compile(r"\b(history|hx|h/o|s/p|prior|previous|old|resolved)\b", re.IGNORECASE)
+# The same few codes fill every chart, so their meanings are remembered. These bounds keep that under 20 MB.
+REMEMBERED = 4096
+LONGEST_REMEMBERED = 1000
+
+
+def label_of(concept: fhir.Concept) -> str:
+    return concept.text.strip() or next((coding.display for coding in concept.coding if coding.display), "")
+
+
+def codes_in(status: fhir.Concepts | str) -> set[str]:
+    """A status or flag in lower case, however it is written."""
+    if isinstance(status, str):
+        return {status.lower()} if status else set()
+    concepts = fhir.each(status)
+    codes = {coding.code.lower() for concept in concepts for coding in concept.coding if coding.code}
+    return codes or {label_of(concept).lower() for concept in concepts} - {""}
+
+
+def is_small(concept: fhir.Concept) -> bool:
+    size = len(concept.text)
+    for coding in concept.coding:
+        size += len(coding.system) + len(coding.code) + len(coding.display) + 20
+    return size <= LONGEST_REMEMBERED
+
+
+def meaning_of(terminology: Terminology, concept: fhir.Concept, procedure: bool) -> Meaning:
+    return (_meaning if is_small(concept) else _meaning.__wrapped__)(terminology, concept, procedure)
+
+
+@lru_cache(REMEMBERED)
+def _meaning(terminology: Terminology, concept: fhir.Concept, procedure: bool) -> Meaning:
+    label = label_of(concept)
+    codings = [(terminology.system(coding.system), coding) for coding in concept.coding if coding.code]
+    coded = [terminology.code(coding.system, coding.code, procedure) for _, coding in codings]
+    concepts = NOTHING.union(*coded)
+    named = terminology.label_parts(label)
+    hinted, qualified = terminology.hints.find(label)
+    label = label or (f"code {codings[0][1].code}" if codings else "")
+    parts, asides = list(named), []
+    if concepts:
+        # The text can say more than the code, unless it qualifies itself: "Pneumonia, history of".
+        recognized = [part for part in named if part[1] and concept.text and not qualified and not PAST.search(label)]
+        parts = [(label, concepts), *recognized]
+        asides = [text for text, found in named if not found] if recognized else []
+    # ICD often says more than the SNOMED CT code beside it: diabetes, but with ketoacidosis.
+    parts += [(label, found) for (system, _), found in zip(codings, coded, strict=True) if system in ("icd10", "icd9")]
+    if not parts and (codings or not label):
+        parts = [(label, NOTHING)]
+    concepts = concepts.union(*(found for _, found in parts))
+    return Meaning(
+        label=label,
+        concepts=concepts,
+        parts=tuple(dict.fromkeys(parts)),
+        codes=tuple(f"{system}|{coding.code}" for system, coding in codings),
+        asides=tuple(asides),
+        hints=NOTHING if concepts or qualified else hinted,
+    )
+
+
+def drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:
+    small = len(descriptions) <= 4 and all(map(is_small, descriptions))
+    return (_drug_meaning if small else _drug_meaning.__wrapped__)(terminology, descriptions)
+
+
+@lru_cache(REMEMBERED)
+def _drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:
+    concepts: set[str] = set()
+    for description in descriptions:
+        names = " | ".join([description.text, *(coding.display for coding in description.coding)])
+        named, ruled_out = terminology.drugs.find(names)
+        concepts |= named.union(*(terminology.code(c.system, c.code) for c in description.coding)) - ruled_out
+    return Meaning(next(filter(None, map(label_of, descriptions)), ""), frozenset(concepts))

@@ -1,0 +1,112 @@
+"""One Observation → its readings: its own value and those of its components."""
+
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from mappers import resources as fhir
+from mappers.context import Context, Stamp, start_of
+from mappers.facts import UNDATED, Damage, Meaning, Reading
+from mappers.meanings import codes_in
+from mappers.terminology import NOTHING, plain
+from mappers.times import NO_TIME
+from mappers.units import FILLER_WORDS, MEASURE_BY_NAME, MEASURES
+from mappers.values import charted_unit, quote, read_amount, read_flags, read_upper_limit
+
+LABORATORY = frozenset({"laboratory", "lab"})
+PANEL = "blood_pressure_panel"
+NOT_YET = frozenset({"pending", "in process", "in progress", "to follow", "sent", "collected"})
+ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
+
+
+def clinical_time(observation: fhir.Observation) -> str:
+    return observation.effective_date_time or observation.effective_instant or start_of(observation.effective_period)
+
+
+def salvage_observation(context: Context, observation: fhir.Observation, lost: frozenset[str]) -> fhir.Observation:
+    """A damaged value is an unreadable value, not a missing one. Any other loss is damage."""
+    meaning = context.meaning(observation.code)
+    values = ("value", "component") if PANEL in meaning.concepts else ("value",)
+    if not all(name.startswith(values) for name in lost):
+        stamp = context.stamp(observation, clinical_time(observation), observation.issued)
+        some_result = "code" in lost and not LABORATORY.isdisjoint(codes_in(observation.category))
+        context.damage.add(Damage(**stamp, meaning=meaning, kind="Observation", classified=not some_result))
+    if any(name.startswith(values) for name in lost) and not quote(observation):
+        return replace(observation, value_string="a malformed value")
+    return observation
+
+
+def _measure(meaning: Meaning) -> tuple[str, bool]:
+    """What it measures, and whether only its name says so."""
+    for concept in meaning.concepts:
+        if concept in MEASURES:
+            return min(meaning.concepts & MEASURES.keys()), False
+    if meaning.concepts:
+        return "", False
+    return _measure_by_name(meaning.label[:80], any(code.startswith("loinc|") for code in meaning.codes)), True
+
+
+@lru_cache(1024)
+def _measure_by_name(label: str, has_loinc: bool) -> str:
+    words = [word for word in plain(label).split() if word not in FILLER_WORDS]
+    if any(word.startswith("troponin") for word in words):
+        return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
+    # A LOINC code that we do not list is some other test, such as the same analyte in urine.
+    return "" if has_loinc else MEASURE_BY_NAME.get(" ".join(words), "")
+
+
+def read_observation(context: Context, observation: fhir.Observation) -> list[Reading]:
+    issued = (context.time_in(observation.issued) or NO_TIME)[0]
+    stamp = context.stamp(observation, clinical_time(observation), observation.issued if issued != UNDATED else "")
+    categories = codes_in(observation.category)
+    readings = [_read(context, observation, part, stamp, issued, categories) for part in observation.component]
+    whole = _read(context, observation, observation, stamp, issued, categories)
+    if PANEL in whole.meaning.concepts and not any(reading.measure == "systolic_bp" for reading in readings):
+        systolic = replace(observation, value_string=observation.value_string.partition("/")[0])  # "128/76"
+        quoted = whole.quoted or " and ".join(filter(None, (reading.quoted for reading in readings)))
+        amount = read_amount(systolic, MEASURES["systolic_bp"])
+        whole = replace(whole, measure="systolic_bp", by_name=False, amount=amount, quoted=quoted)
+    return [whole, *readings]
+
+
+def _read(
+    context: Context,
+    observation: fhir.Observation,
+    part: fhir.Component,
+    stamp: Stamp,
+    issued: float,
+    categories: set[str],
+) -> Reading:
+    meaning = context.meaning(part.code)
+    name, by_name = _measure(meaning)
+    quoted, finding = quote(part), None
+    status = observation.status.lower()
+    final = status not in ("registered", "preliminary") or bool(observation.component)
+    if part.value_codeable_concept or part.value_string:
+        finding = context.meaning(part.value_codeable_concept or fhir.Concept(text=part.value_string))
+        if quoted.lower() in NOT_YET:
+            quoted, finding, final = "", None, False
+        elif by_name and name == "hemoglobin" and not quoted[:1].isdigit():  # a dipstick
+            name = ""
+    measure = MEASURES.get(name)
+    if not measure and "imaging" in categories and finding:
+        meaning = replace(meaning, concepts=meaning.concepts | {"imaging"})
+    high, critical = read_flags(part) if part.interpretation else (False, False)
+    return Reading(
+        **stamp,
+        meaning=meaning,
+        measure=name,
+        by_name=by_name,
+        amount=read_amount(part, measure) if measure and quoted else None,
+        finding=finding,
+        quoted=quoted,
+        unit=charted_unit(part) if measure else "",
+        upper_limit=read_upper_limit(part, measure) if measure and part.reference_range else None,
+        flagged_high=high,
+        critical=critical,
+        laboratory=measure.laboratory if measure else status == "registered" or not LABORATORY.isdisjoint(categories),
+        final=final,
+        issued=issued,
+        orders=context.sources_in("ServiceRequest", observation.based_on),
+        mentions=context.terminology.ecg_words.find(quoted)[0] if finding and "ecg" in meaning.concepts else NOTHING,
+    )

@@ -161,9 +161,10 @@ def _csv(name: str, content: bytes, expected: set[str]) -> Table:
 
 
 def _holds_units(row: list[str], below: list[str]) -> bool:
-    filled = [(cell, under) for cell, under in zip(row, below, strict=False) if cell]
-    return all(UNIT.fullmatch(cell) and cells.is_number(under) for cell, under in filled) and not any(
-        cells.is_blank(cell) or cells.plain(cell) in cells.YES_OR_NO for cell, _ in filled
+    filled = [(cell, under) for cell, under in zip(row, below, strict=False) if not cells.is_blank(cell)]
+    return bool(filled) and all(
+        UNIT.fullmatch(cell) and cells.plain(cell) not in cells.YES_OR_NO and cells.is_number(under)
+        for cell, under in filled
     )
 
 

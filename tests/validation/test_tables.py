@@ -17,7 +17,7 @@ SAME_TABLE = {
     "European": b"sep=;\nencounter_id;bnp;died\na;1.234,5;1\nb;0,25;0\nc;;0\n",
     "thousands": b'encounter_id,bnp,died\na,"1,234.5",1\nb,2.5E-1,0\nc,N/A,0\n',
     "title, gaps and total": f"Died,all causes,\nExported,today,\n,,\n{CLEAN}\n,,\nTotal,1234.75,1\n".encode(),
-    "units below the header": CLEAN.replace("died\n", "died\n,(pg/mL),\n").encode(),
+    "units below the header": CLEAN.replace("died\n", "died\n-,(pg/mL),-\n").encode(),
     "typed by hand": b"Encounter ID , BNP, Died,\na, 1234.5, Yes,\nb, .25, no.,\nc, -, FALSE,\n",
 }
 

@@ -1,7 +1,7 @@
 # Each target builds the virtual environment that it needs on first use.
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCE := riskmodels mappers pathways cards validation service
+SOURCE := riskmodels mappers pathways cards validation service benchmarks
 
 .PHONY: run test test-integration lint bench load fuzz mutate
 

@@ -29,8 +29,10 @@ def salvage_observation(context: Context, observation: fhir.Observation, lost: f
     values = ("value", "component") if PANEL in meaning.concepts else ("value",)
     if not all(name.startswith(values) for name in lost):
         stamp = context.stamp(observation, clinical_time(observation), observation.issued)
-        some_result = "code" in lost and not LABORATORY.isdisjoint(codes_in(observation.category))
-        context.damage.add(Damage(**stamp, meaning=meaning, kind="Observation", classified=not some_result))
+        # An old vital sign matters to no gate, but any other old result might.
+        is_vital = "vital-signs" in codes_in(observation.category)
+        harmless = "code" not in lost or (is_vital and bool(observation.value_quantity or observation.component))
+        context.damage.add(Damage(**stamp, meaning=meaning, kind="Observation", classified=harmless))
     if any(name.startswith(values) for name in lost) and not quote(observation):
         return replace(observation, value_string="a malformed value")
     return observation

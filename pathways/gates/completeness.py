@@ -99,4 +99,4 @@ def _unreadable_baselines(case: Case) -> Iterator[tuple[str, str]]:
                 yield f"the earlier {quoted(earlier)}", earlier.source
     lost = (damage for damage in case.chart.damage if damage.kind == "Observation" and not damage.classified)
     if earlier_results := [d for d in lost if case.within(d, YEAR) and not case.visit.holds(d, LEAD_IN)]:
-        yield "an earlier laboratory result", earlier_results[0].source
+        yield "an earlier result", earlier_results[0].source

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 from cards.extension import instant
+from pathways import PATHWAYS
 from riskmodels import MODELS
 
 Cell = str | float | bool | None
@@ -79,10 +80,10 @@ def columns_for(names: Set[str]) -> dict[str, str]:
         for output in model.outputs.values():
             name = f"{model.id}.{output.name}"
             columns |= {name: TEXT} if output.kind == "category" else {f"{name}.{end}": NUMBER for end in ENDS}
-    for model in models:
-        for name, item in model.inputs.items():
-            columns[name] = INPUT_TYPES[item.kind]
-            columns |= {f"{name}.{end}": NUMBER for end in ENDS if f"{name}.{end}" in names}
+    answered = [item for pathway in PATHWAYS.values() for item in pathway.own_questions if item.name in names]
+    for item in (*(item for model in models for item in model.inputs.values()), *answered):
+        columns[item.name] = INPUT_TYPES[item.kind]
+        columns |= {f"{item.name}.{end}": NUMBER for end in ENDS if f"{item.name}.{end}" in names}
     # A stored assessment can name what no model declares today.
     others = sorted(names - columns.keys())
     return columns | {name: NUMBER if name.rpartition(".")[2] in ENDS else TEXT for name in others}

@@ -112,7 +112,7 @@ def _with_ingredients(database: sqlite3.Connection, medication_id: str) -> list[
     for key in ids:
         for (json,) in database.execute("SELECT json FROM medication WHERE id = ? ORDER BY task, block", (key,)):
             found.append(json)
-            if isinstance(medication := decode_resource(json), fhir.Medication):
+            if b"itemReference" in json and isinstance(medication := decode_resource(json), fhir.Medication):
                 parts = (item.item_reference.reference for item in medication.ingredient if item.item_reference)
                 ids += [part for part in map(reference_id, parts) if part not in ids]
     return found

@@ -40,7 +40,8 @@ class Tally:
             self["cards"][pathway] += 1
             self["suggestions"][pathway] += assessment.discharge
             self[f"{pathway} bands"][assessment.band] += 1
-            self[f"{pathway} missing"].update(assessment.unknown)
+            if leading := next(iter(assessment.results.values()), None):  # the others decide nothing
+                self[f"{pathway} missing"].update(leading.unknown)
             self[f"{pathway} blockers"].update(assessment.blockers)
 
 

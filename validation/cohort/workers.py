@@ -67,10 +67,15 @@ def local_workers(count: int) -> Iterator[Workers]:
 def cluster_workers(address: str) -> Iterator[Workers]:
     """Dask's own configuration supplies the certificates for a tls:// address."""
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client, KilledWorker, Security
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise WorkerError('--scheduler needs Dask: pip install ".[cluster]" in a clone') from error
     try:
+        # A Client that fails for either of these causes hangs on exit, so they are checked first.
+        encrypted = resolve_address(address).startswith("tls://")
+        if encrypted and not Security().get_connection_args("client")["ssl_context"]:  # type: ignore[no-untyped-call]
+            raise ValueError("Dask's configuration names no certificates under distributed.comm.tls")
         client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise WorkerError(f"cannot reach a Dask scheduler at {address}: {error}") from error

@@ -51,7 +51,12 @@ def test_times_may_be_spelled_several_ways(export, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("out", "options", "cause"), [("a.csv", ["--after", "2"], "such as 2h"), ("a.xlsx", [], ".csv or .parquet")]
+    ("out", "options", "cause"),
+    [
+        ("a.csv", ["--after", "2"], "such as 2h"),
+        ("a.xlsx", [], ".csv or .parquet"),
+        ("a.csv", ["--scheduler", "tls://127.0.0.1"], "certificates"),
+    ],
 )
 def test_bad_arguments_name_the_cause(export, tmp_path, out, options, cause):
     assert cause in run(export, tmp_path / out, *options).stderr

@@ -59,7 +59,7 @@ def _name(contents: Contents) -> str:
 
 def sections(contents: Contents) -> list[Section]:
     chart = contents.chart
-    readings = chart.observations.since(contents.now - YEAR)
+    readings = chart.observations.between(contents.now - YEAR)
     vital = {reading.source for reading in readings if reading.measure in SIGNS}
     results = (reading for reading in readings if reading.quoted and reading.source not in vital)
     answered = {answer.source: answer for answer in chart.answers if answer.pathway in PATHWAYS}

@@ -1,0 +1,86 @@
+"""Headless Chromium, and what every page must pass."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.integration.peers import missing
+
+AXE = Path(__file__).parent / "axe" / "node_modules" / "axe-core" / "axe.min.js"
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
+PATIENCE_MS = 30_000  # Only so that a broken test ends.
+RUN_AXE = """async () => {
+    const { violations } = await axe.run({ iframes: false, resultTypes: ["violations"], preload: false });
+    return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target).join(", ")}`);
+}"""
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        missing("Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def watched_page(browser, url):
+    """A fresh browser profile. `page.faults` holds its console errors and its requests to any other site."""
+    with browser.new_context(base_url=url, viewport=DESKTOP) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.faults = faults = []
+        page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: None if request.url.startswith(f"{url}/") else faults.append(request.url))
+        yield page
+
+
+def serious_findings(frame):
+    """axe-core's, for a page or a frame."""
+    if not AXE.is_file():
+        missing("axe-core")
+    # Evaluated by the debugger, so the page's content security policy stays in force for the page itself.
+    if not frame.evaluate("'axe' in window"):
+        frame.evaluate(f"{AXE.read_text(encoding='utf-8')}; null")
+    return frame.evaluate(RUN_AXE)
+
+
+def check(page, frame=None):
+    """No console error, no serious accessibility finding, and no sideways scrolling on a phone."""
+    frame = frame or page
+    assert serious_findings(frame) == []
+    page.set_viewport_size(PHONE)
+    frame.wait_for_function("width => innerWidth === width", arg=PHONE["width"])
+    assert frame.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.set_viewport_size(DESKTOP)
+    assert page.faults == []
+
+
+def open_review(page):
+    """Follows the first card's link through the SMART launch, and returns the review page's frame."""
+    page.locator(".card").first.get_by_role("link", name="Review").click()
+    expect(page.frame_locator("iframe").locator("#summary, #problem")).to_be_visible()
+    [frame] = page.main_frame.child_frames
+    frame.wait_for_load_state()
+    assert "/review/" in frame.url, frame.inner_text("main")
+    return frame
+
+
+def answer(frame, **answers):
+    for name, value in answers.items():
+        control = frame.locator(f"#row-{name} input[value='{value}']")
+        if not control.locator("..").is_visible():
+            frame.locator("#more > summary").click()
+        control.locator("..").click()
+        expect(frame.locator("form#answers")).not_to_have_attribute("aria-busy", "true")

@@ -1,0 +1,32 @@
+import pytest
+import requests
+
+from service.demo.ehr import ehr
+from service.demo.server import running
+from service.server import Listener
+from tests.service.demo.visitor import Visitor
+
+
+@pytest.fixture(scope="session")
+def app():
+    with running(Listener("127.0.0.1", 0)) as app:
+        yield app
+
+
+@pytest.fixture
+def held(app):
+    """The demo's own state, made fresh after each test."""
+    with app.app_context():
+        state = ehr()
+    before = {record.key: record.contents for record in state.records(None)}
+    yield state
+    for record in state.records(None):
+        state.reset(record)
+        state.record(record.key).contents = before[record.key]
+
+
+@pytest.fixture
+def visitor(held):
+    with requests.Session() as session:
+        session.trust_env = False
+        yield Visitor(session, held.url)

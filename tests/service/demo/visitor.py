@@ -1,0 +1,65 @@
+"""Someone who uses the demo in a browser with scripts off."""
+
+import html
+import json
+import re
+
+
+class Screen:
+    def __init__(self, response):
+        self.status, self.url, self.html = response.status_code, response.url, response.text
+
+    def find(self, pattern):
+        return [html.unescape(found) for found in re.findall(pattern, self.html, re.DOTALL)]
+
+    def message(self, id):
+        return json.loads(self.find(rf'id="{id}[^>]*>.*?<pre[^>]*>(.*?)</pre>')[0])
+
+    def address(self, ending):
+        return self.find(rf'(?:action|href)="([^"]*{ending})"')[0]
+
+    @property
+    def cards(self):
+        return self.message("response")["cards"]
+
+    @property
+    def offers_discharge(self):
+        return any("suggestions" in card for card in self.cards)
+
+    @property
+    def blockers(self):
+        return {name for card in self.cards for name in card["extension"]["cardiac-cds"].get("blockers", ())}
+
+    @property
+    def problem(self):
+        return self.status, self.find(r'id="problem">(.*?)</p>')[0]
+
+
+class Visitor:
+    def __init__(self, session, url):
+        self.session, self.url = session, url
+        self.token = None
+
+    def get(self, path):
+        return Screen(self.session.get(self.url + path))
+
+    def open(self, key, step="chart"):
+        return self.get(f"/ehr/patients/{key}?step={step}")
+
+    def post(self, path, files=None, headers=None, **fields):
+        self.token = self.token or self.open("no-card").find(r'name="token" value="(\w+)"')[0]
+        return Screen(self.session.post(self.url + path, {"token": self.token} | fields, files=files, headers=headers))
+
+    def amend(self, key, **values):
+        return self.post(f"/ehr/patients/{key}/vital-signs", **values)
+
+    def accept(self, screen):
+        return self.post(screen.address("/accept"), suggestion=screen.cards[0]["suggestions"][0]["uuid"])
+
+    def drop(self, content, name="chart.json"):
+        data = content if isinstance(content, bytes) else json.dumps(content).encode()
+        return self.post("/ehr/patients", files={"bundle": (name, data)})
+
+
+def resource(bundle, id_ending):
+    return next(entry["resource"] for entry in bundle["entry"] if entry["resource"]["id"].endswith(id_ending))

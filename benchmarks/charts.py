@@ -53,6 +53,9 @@ class _Builder:
     def add_present_visit(self, bedside_checks: int) -> None:
         sample = json.loads(json.dumps(samples.bundle(SAMPLE, self._now)).replace(SAMPLE, self._patient_id))
         self.resources += [entry["resource"] for entry in sample["entry"]]
+        # One input that shows on the card differs between patients.
+        bnp = next(resource for resource in self.resources if resource["id"].endswith("-bnp"))
+        bnp["valueQuantity"]["value"] = round(self.random.uniform(30, 70), 1)
         visit = _Visit(f"{self._patient_id}-visit", self._now - timedelta(hours=3), 3)
         for panel in islice(care.PANELS.values(), 3):
             for test in panel:

@@ -1,0 +1,81 @@
+"""`make mutate`: switches off each gate and status check in a copy of the tree, and expects a test to fail."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import pytest
+from tqdm import tqdm
+
+from benchmarks.mutants import Mutant, find_mutants
+from benchmarks.racing import ROOT
+from benchmarks.tables import print_table
+
+COPIED = ("riskmodels", "mappers", "pathways", "cards", "validation", "service", "tests")
+TESTS = {
+    "mappers": ("tests/mappers", "tests/pathways", "tests/cards"),
+    "pathways": ("tests/pathways", "tests/cards", "tests/mappers"),
+}
+SLOW_TESTS = "tests/pathways/test_properties.py"
+
+
+def _pytest(tree: Path, tests: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "pytest", "--exitfirst", "--quiet", "--tb=line", "--assert=plain", *tests]
+    command += ["--ignore", SLOW_TESTS]
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    return subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True, timeout=600)
+
+
+def _is_caught(original: Path, mutant: Mutant) -> bool:
+    with TemporaryDirectory() as folder:
+        tree = Path(shutil.copytree(original, Path(folder, "tree")))
+        (tree / mutant.path).write_bytes(mutant.source)
+        run = _pytest(tree, TESTS[mutant.path.parts[0]])
+    if run.returncode not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        raise click.ClickException(f"the tests did not run for {_name(mutant)}:\n{run.stdout[-2000:]}")
+    return run.returncode == pytest.ExitCode.TESTS_FAILED
+
+
+def _name(mutant: Mutant) -> str:
+    return f"{mutant.kind}, {mutant.path}:{mutant.line}: {mutant.change}"
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option("--list", "only_list", is_flag=True, help="Name the mutants, and run nothing.")
+@click.option("--workers", type=click.IntRange(min=1), default=os.cpu_count(), help="[default: one a core]")
+def main(words: tuple[str, ...], only_list: bool, workers: int) -> None:
+    """Try the mutants that have any of WORDS in their names, or all."""
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(workers) as pool:
+        original = Path(folder)
+        for name in COPIED:
+            shutil.copytree(ROOT / name, original / name, ignore=shutil.ignore_patterns("__pycache__", "node_modules"))
+        shutil.copy(ROOT / "pyproject.toml", original)
+        mutants = [each for each in find_mutants(original) if any(word in _name(each) for word in words or [""])]
+        if not mutants:
+            raise click.ClickException("no mutant has such a name")
+        if only_list:
+            click.echo("\n".join(map(_name, mutants)))
+            return
+        if (unchanged := _pytest(original, TESTS["pathways"])).returncode:
+            raise click.ClickException(f"the tests fail with nothing switched off:\n{unchanged.stdout[-2000:]}")
+        caught = Counter[str]()
+        verdicts = tqdm(pool.map(partial(_is_caught, original), mutants), total=len(mutants), disable=None)
+        for mutant, is_caught in zip(mutants, verdicts, strict=True):
+            caught[mutant.kind] += is_caught
+            if not is_caught:
+                tqdm.write(f"SURVIVED {_name(mutant)}")
+    tried = Counter(mutant.kind for mutant in mutants)
+    print_table(("Switched off", "Mutants", "Caught by a test"), [(kind, tried[kind], caught[kind]) for kind in tried])
+    raise SystemExit(caught != tried)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+import json
+from collections import Counter
+
+import pytest
+
+from benchmarks.card_rules import broken_rules
+from benchmarks.trials import FILE, Trial, Trials
+from service import samples
+from service.assessor import Assessor
+from tests.patients import with_af
+
+
+@pytest.fixture(scope="module")
+def trials(tmp_path_factory):
+    trials = Trials(tmp_path_factory.mktemp("fuzz"))
+    yield trials
+    trials.store.close()
+
+
+def test_damaged_samples_get_good_cards_or_a_reason(trials):
+    verdicts = {number: trials.judge(trials.make(seed=1, number=number)) for number in range(800)}
+    assert {number: verdict.fault for number, verdict in verdicts.items() if verdict.fault} == {}
+    assert trials.store.flush()
+    outcomes = Counter(verdict.outcome for verdict in verdicts.values())
+    assert outcomes["answered"] > 400
+    assert outcomes["refused"] > 80
+
+
+def test_a_seed_gives_the_same_input_again(trials):
+    assert [trials.make(7, number) for number in range(20)] == [trials.make(7, number) for number in range(20)]
+
+
+@pytest.mark.parametrize("door", [FILE, "cardiac-risk"])
+def test_a_crash_is_seen_behind_either_door(trials, monkeypatch, door):
+    chart = samples.bundle("af-low-risk")
+    monkeypatch.setattr(Assessor, "cards", lambda self, outcome: 1 / 0)
+    trial = Trial(door, json.dumps(chart if door == FILE else samples.hook_request(chart)).encode())
+    assert trials.judge(trial).fault.startswith("ZeroDivisionError")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"summary": "x" * 140},
+        {"summary": "two\nlines"},
+        {"indicator": "warning"},
+        {"links": []},
+        {"detail": "see [this](https://made-up.example)"},
+        {"detail": "<b>bold</b>"},
+        {"selectionBehavior": "all"},
+        {"extension": {"cardiac-cds": {"band": "low", "blockers": ["oxygen"]}}},
+    ],
+)
+def test_a_bad_card_is_seen(change):
+    [card] = with_af().cards()
+    assert not list(broken_rules([card]))
+    assert list(broken_rules([card | change]))

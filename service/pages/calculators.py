@@ -53,8 +53,9 @@ def calculator(model_id: str) -> str:
         entries=entries,
         result=result,
         gated=GATED,
+        months="months" in model.inputs and values.get("months", model.inputs["months"].default),
         figures=figures(model, result, threshold),
-        gauge=threshold and pictures.gauge(model, result, threshold),
+        gauge=pictures.gauge(model, values, result, threshold),
         pictures=pictures.for_calculator(model, values, result, threshold, options.models),
     )
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from cards.text import percent, points
+from cards.wording.af_discharge import WIDEST_RANGE
+from riskmodels.inputs import as_span
 from riskmodels.model import Model, Result
 
 WHOLE_PERCENT = frozenset({"afford", "miracle2", "icd-shock-death"})
@@ -19,8 +21,8 @@ def stated_risk(model: Model, risk: object, threshold: float | None = None) -> s
     return percent(risk, *filter(None, [threshold]), decimals=0 if model.id in WHOLE_PERCENT else 1)
 
 
-def figures(model: Model, result: Result, threshold: float | None = None) -> list[Figure]:
-    """`threshold` is a risk that rounding must not cross."""
+def figures(model: Model, result: Result, threshold: float | None = None, *, brief: bool = False) -> list[Figure]:
+    """`threshold` is a risk that rounding must not cross. `brief` gives only the lower end of a very wide range."""
     found = []
     for name, estimate in result.outputs.items():
         output = model.outputs[name]
@@ -29,7 +31,11 @@ def figures(model: Model, result: Result, threshold: float | None = None) -> lis
         elif isinstance(estimate, tuple):
             possible = [output.choices[code] for code in estimate]
             value = " or ".join(possible) if len(possible) == 2 < len(output.choices) else "not yet known"
+        elif output.kind == "points":
+            value = points(estimate)
+        elif brief and as_span(estimate).high - as_span(estimate).low >= WIDEST_RANGE:
+            value = f"at least {stated_risk(model, as_span(estimate).low, threshold)}"
         else:
-            value = points(estimate) if output.kind == "points" else stated_risk(model, estimate, threshold)
+            value = stated_risk(model, estimate, threshold).replace("–>", " to >")
         found.append(Figure(name, value, output.label))
     return found

@@ -21,6 +21,17 @@ class Entries:
         return {item.name: value for item, value in self.values.items()}
 
 
+def options(item: Input) -> dict[str, str]:
+    """The buttons for an input, by what each sends. Empty for one that is typed."""
+    if item.kind == "boolean":
+        # "Yes" to "no heart failure" can be read both ways.
+        return {"yes": "Agree", "no": "Disagree"} if item.label.startswith("no ") else {"yes": "Yes", "no": "No"}
+    if item.kind == "integer":
+        numbers = range(int(as_span(item.allowed).low), int(as_span(item.allowed).high) + 1)
+        return {str(n): str(n) for n in numbers} if len(numbers) <= MOST_NUMBERS_AS_BUTTONS else {}
+    return {code: sentence(label) for code, label in item.choices.items()}
+
+
 def read_entries(items: Iterable[Input], form: Mapping[str, str]) -> Entries:
     """A blank is unknown, and so is an entry that cannot be read."""
     entries = Entries()
@@ -35,7 +46,7 @@ def read_entries(items: Iterable[Input], form: Mapping[str, str]) -> Entries:
 
 
 def _parse(item: Input, text: str) -> Value:
-    if len(text) > LONGEST_ENTRY:
+    if len(text) > LONGEST_ENTRY or text not in (options(item) or (text,)):
         raise InputError(item.name)
     value = item.parse(text.removesuffix(item.unit).replace("≤", "<=").replace("≥", ">="))
     if item.default is not None and not isinstance(value, int | float):  # A setting is never a range.
@@ -44,7 +55,7 @@ def _parse(item: Input, text: str) -> Value:
 
 
 def _advice(item: Input, text: str) -> str:
-    if item.allowed is None:
+    if options(item):
         return "Choose one of these."
     if "," in text:  # 1,200 is two different numbers on the two sides of the Atlantic.
         return "Write it with no comma, as in 1.2 or 1200."
@@ -73,14 +84,9 @@ class Field:
         return self.entries.errors.get(self.item.name, "")
 
     @property
+    def is_brief(self) -> bool:
+        return not (self.quoted or self.source)
+
+    @property
     def options(self) -> dict[str, str]:
-        """Empty for what is typed."""
-        item = self.item
-        if item.kind == "boolean":
-            # "Yes" to "no heart failure" can be read both ways.
-            denial = item.label.startswith("no ")
-            return {"yes": "Agree", "no": "Disagree"} if denial else {"yes": "Yes", "no": "No"}
-        if item.kind == "integer":
-            numbers = range(int(as_span(item.allowed).low), int(as_span(item.allowed).high) + 1)
-            return {str(n): str(n) for n in numbers} if len(numbers) <= MOST_NUMBERS_AS_BUTTONS else {}
-        return {code: sentence(label) for code, label in item.choices.items()}
+        return options(self.item)

@@ -13,19 +13,32 @@ from riskmodels.model import Model, Result
 from riskmodels.rules import LowRiskRule
 from riskmodels.trees import TreeModel
 from service.pages.pictures.bars import Bars
-from service.pages.pictures.gauge import gauge
+from service.pages.pictures.gauge import Gauge, points_gauge, risk_gauge
 from service.pages.pictures.people import People, people
 from service.pages.pictures.scores import drivers, point_shares, side_by_side
 from service.pages.pictures.timeline import Timeline, timeline
 from service.pages.pictures.tree import Tree, tree
 from service.pages.pictures.troponins import charted_troponins, entered_troponins
 
-__all__ = ["Picture", "for_calculator", "for_review", "gauge"]
-
 Picture = Bars | People | Timeline | Tree
 SURGERY = PATHWAYS["cardiac-surgery"].models
 # Figures to show a patient belong to a choice that the patient shares in.
 SHOWN_AS_PEOPLE = frozenset({"afford", "cha2ds2-vasc", "euroscore-2", "acef-2"})
+
+
+def gauge(model: Model, values: Mapping[str, Value], result: Result, threshold: float | None) -> Gauge | None:
+    if isinstance(model, LowRiskRule):
+        return points_gauge(model.score, model.score.evaluate(_accepted(model.score, values)), model.fails_from)
+    return risk_gauge(model, result, threshold) if threshold else None
+
+
+def gauge_for_review(assessment: Assessment) -> Gauge | None:
+    """A score under its threshold would only reassure where something else says stay."""
+    if assessment.band in ("concern", "unstable"):
+        return None
+    model, result = next(zip(assessment.models.values(), assessment.results.values(), strict=True))
+    drawn = gauge(model, _values(assessment, model), result, assessment.threshold)
+    return None if drawn and assessment.band == "raised" and drawn.result.low < drawn.threshold else drawn
 
 
 def for_calculator(
@@ -50,7 +63,7 @@ def for_review(assessment: Assessment, workup: Workup) -> list[Picture]:
     if assessment.band != "concern":
         with_own_picture = 2 if assessment.pathway in ("af-anticoagulation", "cardiac-arrest") else 1
         for model in list(assessment.models.values())[:with_own_picture]:
-            values = _accepted(model, {name: evidence.value for name, evidence in assessment.inputs.items()})
+            values = _values(assessment, model)
             # The card gives no rate of stroke where anticoagulation is advised whatever the score.
             if not (assessment.reasons and assessment.pathway == "af-anticoagulation"):
                 found += _of_model(model, values, assessment.results[model.id], assessment.threshold)
@@ -72,6 +85,10 @@ def _of_model(
     elif isinstance(model, LogisticModel) and model.typical:
         found.append(drivers(model, values))
     return found
+
+
+def _values(assessment: Assessment, model: Model) -> dict[str, Value]:
+    return _accepted(model, {name: evidence.value for name, evidence in assessment.inputs.items()})
 
 
 def _accepted(model: Model, values: Mapping[str, Value]) -> dict[str, Value]:

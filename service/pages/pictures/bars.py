@@ -24,10 +24,12 @@ class Bars:
     caption: str
     bars: Sequence[Bar]
     limit: float | None = None  # drawn as a line across all of them
+    least_extent: float = 0  # so that a small amount does not fill the width
 
     def place(self, amount: float) -> float:
         """As a percentage of the width."""
-        ends = [0, self.limit or 0, *(end for bar in self.bars for end in (bar.amount.low, bar.amount.high))]
+        marks = (0, self.limit or 0, self.least_extent)
+        ends = [*marks, *(end for bar in self.bars for end in (bar.amount.low, bar.amount.high))]
         least, width = min(ends), (max(ends) - min(ends)) or 1
         return round(100 * (amount - least) / width * (1 - MARGIN) + (100 * MARGIN / 2 if least else 0.3), 2)
 

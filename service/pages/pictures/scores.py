@@ -13,6 +13,7 @@ from service.pages.pictures.bars import Bar, Bars
 
 # A change in the odds of under 5% is not worth a row.
 LEAST_LOG_ODDS = 0.05
+SURGERY_EXTENT = 0.1
 OUT_OF_DATE = frozenset({"euroscore-logistic", "euroscore-additive"})
 
 
@@ -25,9 +26,9 @@ def drivers(model: LogisticModel, values: Mapping[str, Value]) -> Bars | None:
         if max(-low, high) < LEAST_LOG_ODDS:
             slight.append(own.label)
             continue
-        ratios = "–".join(dict.fromkeys(f"{exp(end):.{2 if end < 0 else 1}f}" for end in (low, high)))
+        ratios = "–".join(dict.fromkeys(f"{exp(end):.{2 if exp(end) < 0.995 else 1}f}" for end in (low, high)))
         bars.append(Bar(own.label, Span(low, high), f"× {ratios}", _direction(low, high)))
-    caption = "The odds against the study's typical patient; a pale bar is what an unknown could add or take away. "
+    caption = "Odds compared with the study's typical patient; a pale bar is what an unknown could add or take away. "
     caption += "These are associations, not causes. "
     caption += f"Little or no effect: {some_of(slight)}." if slight else ""
     return Bars("What pushes the risk up or down", caption, sorted(bars, key=_middle, reverse=True))
@@ -48,8 +49,9 @@ def point_shares(model: PointsScore, values: Mapping[str, Value]) -> Bars | None
     bars = [Bar(t.label, Span(t.low, t.high), points(Span(t.low, t.high))) for t in terms if t.low or t.high]
     caption = "A pale bar is what an unknown could add. " if any(t.low != t.high for t in terms) else ""
     if none := [term.label for term in terms if not (term.low or term.high)]:
-        caption += f"No points: {some_of(none)}."
-    return Bars(f"Where the {model.title} points come from", caption, bars)
+        caption += f"No points: {'; '.join(none)}."
+    heaviest = max(term.high for term in model.contributions({}))
+    return Bars(f"Where the {model.title} points come from", caption, bars, least_extent=heaviest)
 
 
 def side_by_side(models: Mapping[str, Model], results: Mapping[str, Result], more: str = "") -> Bars:
@@ -63,4 +65,4 @@ def side_by_side(models: Mapping[str, Model], results: Mapping[str, Result], mor
         f"A pale bar is what an unknown could add.{more} The additive EuroSCORE is {additive} points. "
         "It and the logistic EuroSCORE overestimate today's mortality."
     )
-    return Bars("Risk of death after surgery, by score", caption, bars)
+    return Bars("Risk of death after surgery, by score", caption, bars, least_extent=SURGERY_EXTENT)

@@ -44,7 +44,7 @@ def tree(model: TreeModel, values: Mapping[str, Value]) -> Tree:
         x = GAP + INDENT * len(turns)
         y = nodes[-1].y + LINE * len(nodes[-1].lines) + GAP if nodes else LINE - GAP // 2
         text = _leaf_text(model, node) if isinstance(node, Leaf) else f"{node.question.text}?"
-        text = f"{_answer(turns[-1][1]).title()}: {text}" if turns else sentence(text)
+        text = f"{_answer(turns[-1][1]).title()} → {text}" if turns else sentence(text)
         through = sum(route.turns[: len(turns)] == turns for route in routes)
         state = "taken" if through == len(routes) else "open" if through else "closed"
         nodes.append(Node(x, y, parent_y, wrap(text, (WIDTH - x) // CHARACTER), isinstance(node, Leaf), state))

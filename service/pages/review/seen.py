@@ -69,6 +69,8 @@ def _contents(appraisal: Appraisal, pathway_id: str, inputs: Collection[str]) ->
     for kind, facts in lists.items():
         for fact in facts:
             yield _mark(fact), f"{kind}: {_name(fact)}"
+    for diagnosis in case.visit_diagnoses:  # An old entry can be made a reason for this visit.
+        yield _mark((case.visit.id, diagnosis)), f"Diagnosis: {_name(diagnosis)}"
     for name in inputs:
         if (source := pathway.source_of(name)) and (charted := source.read(case)):
             yield _mark((name, charted)), f"Charted value: {pathway.inputs[name].label} {charted.quoted}"

@@ -14,7 +14,7 @@ from service.pages.review.snapshots import Appraisal
 LONGEST_QUOTE = 80
 ORIGINS = {
     "charted": "Charted",
-    "absent": "Not recorded in the chart",
+    "absent": "Not recorded",
     "answered": "Entered by a clinician",
     "derived": "Derived",
     "assumed": "Assumed",
@@ -36,6 +36,7 @@ def sheet(draft: Draft, charted: Appraisal, drafted: Appraisal) -> Sheet:
     newly_open = (name for name in (*before, *after) if name not in draft.entries.typed)
     asked = list(dict.fromkeys([*draft.asked, *newly_open]))
     stated, answers = standing_values(charted, draft.pathway_id), charted.workup(draft.pathway_id).answers
+    assumed = {n: e for n, e in standing_values(drafted, draft.pathway_id).items() if e.origin == "assumed"}
 
     rows = {}
     for name, item in items.items():
@@ -47,6 +48,8 @@ def sheet(draft: Draft, charted: Appraisal, drafted: Appraisal) -> Sheet:
             row = replace(row, remark=f"Answered {said}. The chart has had new entries since, so it is open again.")
         elif evidence:
             row = _with_evidence(row, evidence, now)
+        if name in assumed:
+            row = replace(_with_evidence(row, replace(assumed[name], source="", time=UNDATED), now), blank="Unknown")
         rows[name] = row
 
     rest = [row for name, row in rows.items() if name not in asked]
@@ -72,7 +75,7 @@ def _place(evidence: Evidence) -> int:
 
 def _said(row: Field, evidence: Evidence) -> str:
     text = value_text(row.item, evidence.value).strip()
-    return row.options.get(text, text)
+    return row.options.get(text) or row.options.get(str(evidence.value)) or text
 
 
 def _with_evidence(row: Field, evidence: Evidence, now: float) -> Field:

@@ -12,6 +12,7 @@ from service.pages.figures import Figure, figures
 from service.pages.pictures.gauge import Gauge
 from service.pages.review.snapshots import Appraisal
 
+INPUTS, UNKNOWN = "**Inputs**", "**Unknown:**"
 BANDS = {
     "low": "Low risk",
     "indeterminate": "Not settled",
@@ -27,7 +28,9 @@ class Verdict:
     assessment: Assessment
     tone: str
     badge: str
-    summary: str
+    # The card's summary, in two parts.
+    headline: str
+    advice: str
     paragraphs: list[str]  # Markdown
     gauge: Gauge | None
     failed: list[Gate]
@@ -45,21 +48,23 @@ def badge(assessment: Assessment) -> tuple[str, str]:
 
 def verdict(assessment: Assessment, appraisal: Appraisal) -> Verdict:
     wording = WORDINGS[assessment.pathway](assessment, appraisal.outcome)
-    # The gates and the inputs have sections of their own.
-    elsewhere = (detail.blockers(assessment), "")
-    paragraphs = [text for text in wording.paragraphs if text not in elsewhere and not text.startswith("**Inputs**")]
-    has_score = assessment.band not in ("concern", "unstable")
-    lead = next(iter(assessment.models.values()))
-    threshold = assessment.threshold
+    asks = appraisal.case.moment.user_is_clinician
+    # The gates, the questions and the inputs have sections of their own.
+    parts = (text for text in wording.paragraphs if text != detail.blockers(assessment) and INPUTS not in text)
+    paragraphs = [text for part in parts for text in part.split("\n\n") if not (asks and text.startswith(UNKNOWN))]
+    headline, stop, rest = wording.summary.partition(". ")
+    asks_confirmations = appraisal.case.options.require_confirmations
     failed = [gate for gate in assessment.gates if gate.findings]
     return Verdict(
         assessment,
         *badge(assessment),
-        summary=wording.summary,
+        headline=headline + stop.strip(),
+        advice=rest,
         paragraphs=paragraphs,
-        gauge=pictures.gauge(lead, assessment.results[lead.id], threshold) if threshold and has_score else None,
+        gauge=pictures.gauge_for_review(assessment),
         failed=sorted(failed, key=lambda gate: min(map(assessment.findings.index, gate.findings))),
-        passed=[gate for gate in assessment.gates if not gate.findings],
+        # Where nobody is asked to confirm, a tick would claim that somebody had.
+        passed=[g for g in assessment.gates if not g.findings and (g.code != "confirmation" or asks_confirmations)],
         pictures=pictures.for_review(assessment, appraisal.workup(assessment.pathway)),
         other_scores=_other_scores(assessment, appraisal) if assessment.pathway == "chest-pain" else [],
     )
@@ -69,7 +74,7 @@ def _other_scores(assessment: Assessment, appraisal: Appraisal) -> list[tuple[Mo
     """Where the site's rule or a finding says stay, another score's "low risk" would only mislead."""
     found = []
     for id, result in list(assessment.results.items())[1:]:
-        model, shown = assessment.models[id], figures(assessment.models[id], result)
+        model, shown = assessment.models[id], figures(assessment.models[id], result, brief=True)
         alarming = (
             id == "acs-logistic" and as_span(result.outputs["risk"]).low >= appraisal.case.limits.infarction_risk_from
         )

@@ -89,6 +89,11 @@ document.addEventListener("input", ({ target }) => {
   timer = setTimeout(send, target.type === "text" ? TYPING_PAUSE_MS : 0, "update");
 });
 
+// The second half of a double click must not accept a notice that the first half brought.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.id === "save") event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (saving) return;

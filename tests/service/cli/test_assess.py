@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from service import samples
 from service.cli.assess import command
 from service.payloads import MAX_BYTES
-from tests.service.caller import blockers, resources, suggestions
+from tests.service.caller import PUBLIC_URL, blockers, resources, suggestions
 from tests.service.fhir_server import bundle, outcome, reply
 
 THEN = datetime(2026, 3, 2, 15, tzinfo=UTC)
@@ -37,7 +37,8 @@ def test_a_bundle_and_a_saved_request_give_what_the_hook_returns(start):
     request = samples.hook_request(CHART)
     from_hook = start(clock="latest").cards(request)
     assert suggestions(from_hook)
-    assert without_uuids(cards(CHART, "-")) == without_uuids(cards(request, "-")) == without_uuids(from_hook)
+    for given in (CHART, request):
+        assert without_uuids(cards(given, "-", CARDIAC_CDS_PUBLIC_URL=PUBLIC_URL)) == without_uuids(from_hook)
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     """Dask's own configuration supplies the certificates for a tls:// address."""
     try:
         from distributed import Client, KilledWorker, Security
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError as error:
         raise WorkerError('--scheduler needs Dask: pip install ".[cluster]" in a clone') from error
     try:

@@ -55,7 +55,7 @@ def test_times_may_be_spelled_several_ways(export, tmp_path):
     [
         ("a.csv", ["--after", "2"], "such as 2h"),
         ("a.xlsx", [], ".csv or .parquet"),
-        ("a.csv", ["--scheduler", "tls://127.0.0.1"], "certificates"),
+        ("a.csv", ["--scheduler", "tls://127.0.0.1:1"], "certificates"),
     ],
 )
 def test_bad_arguments_name_the_cause(export, tmp_path, out, options, cause):

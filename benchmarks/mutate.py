@@ -19,28 +19,25 @@ from benchmarks.racing import ROOT
 from benchmarks.tables import print_table
 
 COPIED = ("riskmodels", "mappers", "pathways", "cards", "validation", "service", "tests")
-TESTS = {
-    "mappers": ("tests/mappers", "tests/pathways", "tests/cards"),
-    "pathways": ("tests/pathways", "tests/cards", "tests/mappers"),
-}
-SLOW_TESTS = "tests/pathways/test_properties.py"
+TESTS = ("tests/pathways", "tests/mappers", "tests/cards")
 
 
-def _pytest(tree: Path, tests: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
+def _tests_fail(tree: Path, *tests: str) -> bool:
     command = [sys.executable, "-m", "pytest", "--exitfirst", "--quiet", "--tb=line", "--assert=plain", *tests]
-    command += ["--ignore", SLOW_TESTS]
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    return subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True, timeout=600)
+    run = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True, timeout=600)
+    if run.returncode not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        raise click.ClickException(f"the tests did not run:\n{run.stdout[-2000:]}{run.stderr[-2000:]}")
+    return run.returncode == pytest.ExitCode.TESTS_FAILED
 
 
 def _is_caught(original: Path, mutant: Mutant) -> bool:
+    """The likeliest file goes first, since it takes a tenth of the time."""
+    likeliest = f"tests/{mutant.path.parts[0]}/test_{'gates' if mutant.kind == 'gate' else 'statuses'}.py"
     with TemporaryDirectory() as folder:
         tree = Path(shutil.copytree(original, Path(folder, "tree")))
         (tree / mutant.path).write_bytes(mutant.source)
-        run = _pytest(tree, TESTS[mutant.path.parts[0]])
-    if run.returncode not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-        raise click.ClickException(f"the tests did not run for {_name(mutant)}:\n{run.stdout[-2000:]}")
-    return run.returncode == pytest.ExitCode.TESTS_FAILED
+        return _tests_fail(tree, likeliest) or _tests_fail(tree, *TESTS)
 
 
 def _name(mutant: Mutant) -> str:
@@ -64,8 +61,8 @@ def main(words: tuple[str, ...], only_list: bool, workers: int) -> None:
         if only_list:
             click.echo("\n".join(map(_name, mutants)))
             return
-        if (unchanged := _pytest(original, TESTS["pathways"])).returncode:
-            raise click.ClickException(f"the tests fail with nothing switched off:\n{unchanged.stdout[-2000:]}")
+        if _tests_fail(original, *TESTS):
+            raise click.ClickException(f"with nothing switched off, this fails already: pytest {' '.join(TESTS)}")
         caught = Counter[str]()
         verdicts = tqdm(pool.map(partial(_is_caught, original), mutants), total=len(mutants), disable=None)
         for mutant, is_caught in zip(mutants, verdicts, strict=True):

@@ -12,6 +12,8 @@ from service.pages.review.draft import Draft, answerable, standing_values
 from service.pages.review.snapshots import Appraisal
 
 LONGEST_QUOTE = 80
+REOPENED = "Answered “{}” {}, but the chart has an entry that may be newer, so it is open again."
+OVERTAKEN = "This cannot count yet: an entry is newer than this page, or bears today's date with no time of day."
 ORIGINS = {
     "charted": "Charted",
     "absent": "Not recorded",
@@ -36,20 +38,19 @@ def sheet(draft: Draft, charted: Appraisal, drafted: Appraisal) -> Sheet:
     newly_open = (name for name in (*before, *after) if name not in draft.entries.typed)
     asked = list(dict.fromkeys([*draft.asked, *newly_open]))
     stated, answers = standing_values(charted, draft.pathway_id), charted.workup(draft.pathway_id).answers
-    assumed = {n: e for n, e in standing_values(drafted, draft.pathway_id).items() if e.origin == "assumed"}
+    taken, given_now = standing_values(drafted, draft.pathway_id), draft.answers(charted)
 
     rows = {}
     for name, item in items.items():
-        row, evidence, earlier = Field(item, draft.entries), stated.get(name), answers.given(name)
-        # A yes that a gate no longer accepts is still on record, but must be given anew.
-        lapsed = earlier and (evidence is None or (name in before and evidence is not None and _is_yes(evidence)))
-        if earlier and lapsed:
-            said = f"“{_said(row, earlier)}” {ago(now - earlier.time)}"
-            row = replace(row, remark=f"Answered {said}. The chart has had new entries since, so it is open again.")
-        elif evidence:
-            row = _with_evidence(row, evidence, now)
-        if name in assumed:
-            row = replace(_with_evidence(row, replace(assumed[name], source="", time=UNDATED), now), blank="Unknown")
+        row, earlier = Field(item, draft.entries), answers.given(name)
+        if earlier and _has_lapsed(stated.get(name), is_open=name in before):
+            row = replace(row, remark=REOPENED.format(_said(row, earlier), ago(now - earlier.time)))
+        elif name in stated:
+            row = _with_evidence(row, stated[name], now)
+        if name in taken and taken[name].origin == "assumed":
+            row = replace(_with_evidence(row, replace(taken[name], source="", time=UNDATED), now), blank="Unknown")
+        if item in given_now and _has_lapsed(taken.get(name), is_open=name in after):
+            row = replace(row, remark=OVERTAKEN)
         rows[name] = row
 
     rest = [row for name, row in rows.items() if name not in asked]
@@ -65,8 +66,9 @@ def _open(assessment: Assessment | None) -> list[str]:
     return [question.name for question in assessment.questions] if assessment else []
 
 
-def _is_yes(evidence: Evidence) -> bool:
-    return evidence.origin == "answered" and evidence.value is True
+def _has_lapsed(evidence: Evidence | None, *, is_open: bool) -> bool:
+    """Whether an answer no longer counts. A yes that a gate does not accept is still on record."""
+    return evidence is None or (is_open and evidence.origin == "answered" and evidence.value is True)
 
 
 def _place(evidence: Evidence) -> int:

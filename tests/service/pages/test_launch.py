@@ -149,24 +149,23 @@ def test_behind_a_proxy_every_path_has_its_prefix_and_every_cookie_is_secure(war
     assert {link.partition("/cds/")[0] for link in links if not link.startswith("#")} == {""}
 
 
-@pytest.mark.parametrize(
-    "claims",
-    [
+def test_only_a_known_clinician_can_answer_or_is_told_of_discharge(ward):
+    ward = ward("af-low-risk")
+    for claims in (
         {"fhirUser": "Patient/af-low-risk"},
         {"fhirUser": "https://ehr.example/fhir/RelatedPerson/1"},
         {"fhirUser": "Person/1"},
         {},
         {"fhirUser": "Practitioner/1", "aud": "another-app"},
         {"fhirUser": "Practitioner/1", "exp": 1},
-    ],
-)
-def test_only_a_known_clinician_can_answer_or_is_told_of_discharge(ward, claims):
-    ward = ward("af-low-risk")
-    ward.ehr.claims = claims
-    page = ward.review()
-    assert "read-only" in page and "save" not in page and "discharge" not in page["result"]
-    assert page.save(chest_radiograph="normal").status == 403
+    ):
+        ward.ehr.claims = claims
+        page = ward.review()
+        assert "read-only" in page and "save" not in page and "discharge" not in page["result"]
+        assert page.save(chest_radiograph="normal").status == 403
     assert ward.ehr.writes == []
+    ward.ehr.claims = {"fhirUser": f"{ward.ehr.url}/PractitionerRole/1"}
+    assert "save" in ward.review()
 
 
 def test_no_patient_data_or_token_reaches_a_url_the_log_or_the_metrics(ward, caplog):

@@ -72,6 +72,14 @@ def test_an_entry_that_cannot_be_read_withholds_a_low_result_and_the_save(ward):
     assert (page.form["hemoglobin_g_dl"], page.form["chest_radiograph"]) == ("8,1", "normal")
 
 
+def test_an_answer_that_cannot_count_says_why(ward):
+    ward = ward("af-low-risk")
+    ward.chart("Condition", -3, code={"text": "Rash"})
+    page = ward.review().update(no_other_illness="yes", chest_radiograph="normal")
+    assert "failed" in page["gate-other-diagnosis"]
+    assert "cannot count yet" in page["row-no_other_illness"] and "cannot" not in page["row-chest_radiograph"]
+
+
 def test_an_unstable_patient_gets_no_figure_from_any_pathway(ward):
     ward = ward("af-low-risk")
     [order] = [r for r in resources("cardiac-surgery") if r["resourceType"] == "ServiceRequest"]

@@ -73,7 +73,7 @@ def read_snapshot(session: Session) -> Snapshot:
     note_gaps(gathered.gaps)
     if not gathered.records.has_patient(grant.patient_id):
         reason = next((gap.reason for gap in gathered.gaps if gap.kind == "Patient"), "no such patient")
-        raise Refusal(502, "no-patient", f"The EHR did not send the chart ({reason}). Try again, or: {OPEN_AGAIN}")
+        raise Refusal(502, "no-patient", f"The EHR did not send the chart ({reason}). {OPEN_AGAIN}")
     if len(session.owners) == 1:
         add_kept_answers(runtime().store, session.owners[0].client, session.base, grant.patient_id, gathered.records)
     return Snapshot(gathered.records, began)

@@ -6,7 +6,8 @@ let timer;
 let request;
 let saving = false;
 
-const form = () => document.getElementById("answers");
+const find = (selector) => document.querySelector(selector);
+const form = () => find("#answers");
 
 // Changes only what differs, so that focus, typing and open sections survive.
 function match(node, model) {
@@ -60,8 +61,8 @@ async function send(action) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (signal.aborted) return;
     if (!page.getElementById("result")) return fail(page.getElementById("problem")?.textContent ?? UNREACHABLE);
-    if (response.redirected) return document.getElementById("main").replaceWith(page.getElementById("main"));
-    match(document.getElementById("main"), page.getElementById("main"));
+    if (response.redirected) return find("#main").replaceWith(page.getElementById("main"));
+    match(find("#main"), page.getElementById("main"));
   } catch {
     if (!signal.aborted) fail(UNREACHABLE);
   }
@@ -69,7 +70,7 @@ async function send(action) {
 
 function fail(text) {
   form().removeAttribute("aria-busy");
-  document.getElementById("trouble").textContent = text;
+  find("#trouble").textContent = text;
 }
 
 async function save() {
@@ -77,9 +78,8 @@ async function save() {
   await send("save");
   saving = false;
   if (form()) form().inert = false;
-  const news = ["#trouble:not(:empty)", "[aria-invalid]", "#changed", "#saved"].map((it) => document.querySelector(it));
-  const first = news.find(Boolean);
-  (first?.id === "trouble" ? document.getElementById("save") : first)?.focus();
+  if (find("#trouble:not(:empty)")) find("#save").focus({ preventScroll: true });
+  else (find("[aria-invalid]") ?? find("#changed") ?? find("#saved"))?.focus();
 }
 
 document.documentElement.classList.add("scripted");

@@ -24,6 +24,7 @@ class SmartEhr(FhirServer):
         self.token_reply = {}
         self.write_faults = {}  # by resource type
         self.hides_writes = False
+        self.screen = ""  # the HTML of its own page
         self.authorizations = {}  # by code
         self.token_requests = []
         self.writes = []
@@ -83,6 +84,8 @@ class _Smart:
         if self.path == "/fhir/.well-known/smart-configuration":
             self.server.calls.append(self.path)
             return reply(self.server.configuration)(self)
+        if self.path == "/screen":
+            return reply(self.server.screen.encode(), Content_Type="text/html")(self)
         if self.path.startswith("/authorize"):
             return reply(b"", 302, Location=self.server.authorize(self.path))(self)
         return super().do_GET() if self.headers["Authorization"] else reply(outcome(), 401)(self)

@@ -1,14 +1,14 @@
 """A clinician's answers as the QuestionnaireResponse that the next assessment reads."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 from cards.questionnaire import choice_system
-from mappers.answers import QUESTIONNAIRE_PREFIX
+from mappers.answers import QUESTIONNAIRE_PREFIX, SEEN_EXTENSION
 from riskmodels.inputs import Input, Span, Value
 
 URI_SYSTEM = "urn:ietf:rfc:3986"
@@ -39,11 +39,14 @@ class Entry:
         return datetime.fromtimestamp(self.time, UTC).isoformat(timespec="milliseconds")
 
 
-def questionnaire_response(pathway_id: str, answers: Mapping[Input, Value], entry: Entry) -> dict[str, Any]:
+def questionnaire_response(
+    pathway_id: str, answers: Mapping[Input, Value], entry: Entry, seen: Collection[str] = ()
+) -> dict[str, Any]:
     from fhir.resources.R4B.questionnaireresponse import QuestionnaireResponse  # slow to import, and no hook needs it
 
     resource = QuestionnaireResponse.model_validate(
         {
+            "extension": [{"url": SEEN_EXTENSION, "valueString": source} for source in sorted(seen)] or None,
             "identifier": entry.business_identifier,
             "questionnaire": QUESTIONNAIRE_PREFIX + pathway_id,
             "status": "completed",

@@ -1,13 +1,16 @@
 """QuestionnaireResponses → a clinician's answers."""
 
 from collections.abc import Iterator
+from math import inf
 
 from mappers import resources as fhir
 from mappers.context import Context
-from mappers.facts import Answer
+from mappers.facts import UNDATED, Answer
 from mappers.meanings import NO_MEANING
 
 QUESTIONNAIRE_PREFIX = "urn:cardiac-cds:questionnaire:"
+# Names an entry that was in view. One that bears only a date might otherwise be newer than the answer.
+SEEN_EXTENSION = "urn:cardiac-cds:seen"
 LAY_AUTHORS = frozenset({"Patient", "RelatedPerson"})
 
 
@@ -25,6 +28,11 @@ def read_answers(context: Context, response: fhir.QuestionnaireResponse) -> Iter
     if _kind_of(context, response, response.author or response.source) in LAY_AUTHORS:
         return
     stamp = context.stamp(response, response.authored)
+    for extension in response.extension:
+        if extension.url == SEEN_EXTENSION and stamp["time"] != UNDATED:
+            context.seen_at[extension.value_string] = min(
+                stamp["time"], context.seen_at.get(extension.value_string, inf)
+            )
     for item in _flattened(response.item):
         if values := {_value(answer) for answer in item.answer}:
             value = values.pop() if len(values) == 1 else None

@@ -47,6 +47,7 @@ class Context:
         self.zone = _zone(records)
         self.damage: set[Damage] = set()
         self.encounter_starts: dict[str, When] = {}
+        self.seen_at: dict[str, float] = {}  # source → when a clinician is known to have had it in view
         self.condition_ids = {condition.id for condition in records.of(fhir.Condition)}
         self.patient_reference = f"Patient/{patient.id}"
         self._patient_ids = {patient.id, *(records.id_in(link.other.reference) for link in patient.link if link.other)}
@@ -123,11 +124,14 @@ class Context:
         time, until = happened
         if time < noted[1] < until:  # "2026", recorded in March, was no later than March
             until = noted[1]
+        source, charted = source_of(resource), charted if charted > until else until
+        if source in self.seen_at and (happened[0] < happened[1] or noted[0] < noted[1]):
+            charted = min(charted, max(self.seen_at[source], time, noted[0], self.last_updated(resource)))
         return {
-            "source": source_of(resource),
+            "source": source,
             "time": time,
             "until": until,
-            "charted": charted if charted > until else until,
+            "charted": charted,
             "encounter": encounter,
             "dated_by": dated_by,
         }

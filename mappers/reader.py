@@ -31,6 +31,8 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
     context = Context(records, terminology, patient)
     # Encounters come first, since they date whatever has no date of its own.
     encounters = list(filter(None, (read_encounter(context, encounter) for encounter in records.of(fhir.Encounter))))
+    # Then answers, which can say when an entry with no time of day had been charted.
+    answers = [a for response in records.of(fhir.QuestionnaireResponse) for a in read_answers(context, response)]
     salvaged = [resource for damaged in records.damaged if (resource := _note_damage(context, damaged))]
     contained = [
         result for report in records.of(fhir.DiagnosticReport) for result in contained_results(context, report)
@@ -64,9 +66,7 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
         procedures=list(filter(None, (read_procedure(context, procedure) for procedure in records.of(fhir.Procedure)))),
         orders=list(filter(None, orders)),
         reports=list(filter(None, (read_report(context, report) for report in records.of(fhir.DiagnosticReport)))),
-        answers=[
-            answer for response in records.of(fhir.QuestionnaireResponse) for answer in read_answers(context, response)
-        ],
+        answers=answers,
         damage=sorted(context.damage, key=lambda damage: damage.source),
     )
 

@@ -275,7 +275,13 @@ class Item(View, frozen=True):
     item: "tuple[Item, ...]" = ()
 
 
+class Extension(View, frozen=True):
+    url: str = ""
+    value_string: str = ""
+
+
 class QuestionnaireResponse(Clinical, frozen=True):
+    extension: tuple[Extension, ...] = ()
     questionnaire: str | Reference = ""
     authored: str = ""
     author: Reference | None = None

@@ -57,21 +57,21 @@ def _name(fact: Fact) -> str:
 def _tests(case: Case) -> Iterator[Waiting]:
     for reading in case.observations:
         if not case.is_issued(reading):
-            yield Waiting(reading, reading.until)
+            yield Waiting(reading, min(reading.until, reading.charted))
         elif reading.is_any(IMAGING) and reading.finding and not (reading.finding.codes or reading.finding.concepts):
             yield Waiting(reading, reading.charted, NARRATIVE)
         elif reading.laboratory and not reading.has_result:
             # A finished entry with no value is a heading or a comment, unless it is a test that we read.
             redrawn = any(later.time >= reading.until for later in case.readings(reading.measure))
             if not reading.final or (reading.measure and not redrawn):
-                yield Waiting(reading, reading.until)
+                yield Waiting(reading, min(reading.until, reading.charted))
 
 
 def _reports(case: Case, reports: list[Report]) -> Iterator[Waiting]:
     arrived = {reading.source for reading in case.observations} if reports else set()
     for report in reports:
         if not (report.final and case.has_happened(report.issued)):
-            yield Waiting(report, report.until)
+            yield Waiting(report, min(report.until, report.charted))
         elif report.is_any(IMAGING) and not report.conclusions:
             yield Waiting(report, report.charted, NARRATIVE)
         elif _is_troponin(report):

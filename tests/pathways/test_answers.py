@@ -1,7 +1,7 @@
 import pytest
 
 from pathways.assessment import Moment
-from tests.patients import DAY, with_af, with_chest_pain
+from tests.patients import DAY, before, with_af, with_chest_pain
 
 
 @pytest.mark.parametrize(
@@ -77,3 +77,16 @@ def test_a_question_about_the_visit_is_answered_once_for_both_pathways():
     patient = with_chest_pain(34).diagnose("icd10|I48.0").diagnose("icd10|S93.401A")
     assert not patient.may_go()
     assert [a.discharge for a in patient.answer(no_other_illness=True).outcome().assessments] == [True, True]
+
+
+def test_a_diagnosis_with_no_time_of_day_is_cleared_only_by_an_answer_that_saw_it():
+    def sprained():
+        return with_af().diagnose("icd10|S93.401A", id="ankle", recordedDate=before(0)[:10])
+
+    seen = {"extension": [{"url": "urn:cardiac-cds:seen", "valueString": "Condition/ankle"}]}
+    assert not sprained().answer(no_other_illness=True).may_go()
+    assert sprained().answer(no_other_illness=True, fields=seen).may_go()
+    edited = sprained().answer(no_other_illness=True, fields=seen).edit("ankle", meta={"lastUpdated": before(1)})
+    assert not edited.may_go()
+    later = sprained().answer(no_other_illness=True, fields=seen).diagnose("icd10|K35.80", recordedDate=before(0)[:10])
+    assert not later.may_go()

@@ -14,7 +14,7 @@ from pathways.assessment import Evidence
 from riskmodels import MODELS
 from riskmodels.inputs import Input, Value
 from service.pages.forms import Entries, read_entries
-from service.pages.review.seen import Seen
+from service.pages.review.seen import Seen, untimed
 from service.pages.review.sessions import Session
 from service.pages.review.snapshots import Appraisal
 
@@ -67,7 +67,9 @@ class Draft:
 
     def response(self, charted: Appraisal) -> dict[str, Any] | None:
         answers = self.answers(charted)
-        return questionnaire_response(self.pathway_id, answers, self.entry(charted)) if answers else None
+        if not answers:
+            return None
+        return questionnaire_response(self.pathway_id, answers, self.entry(charted), untimed(self.seen, charted))
 
 
 def standing_values(appraisal: Appraisal, pathway_id: str) -> dict[str, Evidence]:

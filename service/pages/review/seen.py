@@ -49,6 +49,15 @@ def unseen(seen: Seen, appraisal: Appraisal, pathway_id: str, answered: Collecti
     return list(dict.fromkeys(one_line(name, LONGEST_NAME) for name in found))
 
 
+def untimed(seen: Seen, appraisal: Appraisal) -> set[str]:
+    """The entries in view that bear that day's date with no time, and so would seem newer than the answer."""
+    case = appraisal.case
+    facts = (*case.diagnoses, *case.observations, *case.reports, *case.orders, *case.procedures, *case.drugs)
+    return {
+        fact.source for fact in facts if fact.charted > seen.time and "/" in fact.source and _mark(fact) in seen.marks
+    }
+
+
 def _purpose(session: Session, pathway_id: str) -> str:
     return f"form:{session.tab}:{pathway_id}"
 

@@ -13,7 +13,7 @@ from service.pages.review.snapshots import Appraisal
 
 LONGEST_QUOTE = 80
 REOPENED = "Answered “{}” {}, but the chart has an entry that may be newer, so it is open again."
-OVERTAKEN = "This cannot count yet: an entry is newer than this page, or bears today's date with no time of day."
+OVERTAKEN = "This cannot count yet: an entry is newer than this page."
 ORIGINS = {
     "charted": "Charted",
     "absent": "Not recorded",

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
@@ -205,3 +206,14 @@ def test_an_answer_that_ends_the_card_can_be_undone(ward):
     assert "not assessed" in saved["summary"] and ward.cards() == []
     assert kinds_written(ward) == ["QuestionnaireResponse"]
     assert "of 100 people" in saved.save(lvef_percent="30")["summary"]
+
+
+def test_an_answer_clears_a_diagnosis_that_bears_only_todays_date(ward):
+    ward = ward("af-low-risk")
+    today = datetime.now(UTC).date().isoformat()
+    ward.chart("Condition", 0, code={"text": "Rash"}, recordedDate=today)
+    assert not suggestions(ward.cards())
+    ward.review().save(no_other_illness="yes")
+    assert suggestions(ward.cards())
+    ward.chart("Condition", 0, code={"text": "Abdominal pain"}, recordedDate=today)
+    assert not suggestions(ward.cards())

@@ -3,6 +3,7 @@
 import json
 import logging
 import signal
+import sys
 import threading
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,7 @@ def command(host: str, port: int) -> None:
     try:
         listener = Listener(host, port)
     except click.ClickException as error:
-        raise click.ClickException(f"{error.message}. `cardiac-cds demo --port 0` picks a free port.") from None
+        raise click.ClickException(f"{error.message}. For a free port, run: {sys.argv[0]} demo --port 0") from None
     logs.configure()
     logging.getLogger("service").setLevel(logging.ERROR)  # A line for each request would scroll the address away.
     stop = threading.Event()

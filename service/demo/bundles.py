@@ -43,7 +43,7 @@ def open_file(data: bytes, terminology: Terminology) -> Contents:
     except RecursionError:
         raise BundleError("it is nested too deeply") from None
     except (ChartError, msgspec.DecodeError) as error:
-        raise BundleError(str(error)) from None
+        raise BundleError(str(error).removeprefix("cannot read a Bundle: ")) from None
     return contents
 
 

@@ -24,8 +24,9 @@ class ShownCard:
 
     @property
     def gist(self) -> tuple[str, str, str]:
-        """Each call gives new uuids. A decision stands for as long as the card says the same."""
-        return self.step, self.card["source"]["topic"]["code"], self.card["summary"]
+        """Each call gives new uuids. A decision stands while the card says, or suggests, the same."""
+        said = "" if "suggestions" in self.card else self.card["summary"]
+        return self.step, self.card["source"]["topic"]["code"], said
 
 
 @dataclass(frozen=True)

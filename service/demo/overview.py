@@ -61,7 +61,8 @@ def sections(contents: Contents) -> list[Section]:
     chart = contents.chart
     readings = chart.observations.between(contents.now - YEAR)
     vital = {reading.source for reading in readings if reading.measure in SIGNS}
-    results = (reading for reading in readings if reading.quoted and reading.source not in vital)
+    # A real chart has thousands. These are the ones that the service can recognize.
+    results = (r for r in readings if r.quoted and (r.measure or r.meaning.concepts) and r.source not in vital)
     answered = {answer.source: answer for answer in chart.answers if answer.pathway in PATHWAYS}
     listed: dict[str, Iterable[tuple[Fact, str, str]]] = {
         "Orders": ((order, order.label, order.status) for order in chart.orders if order.status != "done"),

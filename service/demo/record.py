@@ -1,12 +1,12 @@
 """One patient's record in the demo EHR. It lives in memory only."""
 
+import secrets
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
-from uuid import uuid4
 
 import msgspec
 
@@ -76,7 +76,7 @@ class Record:
         self.contents = Contents(resources, self.contents.terminology, self.contents.strays)
 
     def create(self, resource: Json) -> Json:
-        created = resource | {"id": str(uuid4())}
+        created = resource | {"id": secrets.token_hex(6)}
         with self.lock:
             self.store([*self.contents.resources, created])
         return created

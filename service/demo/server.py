@@ -25,9 +25,6 @@ from service.settings import Settings
 from service.store.records import Call
 from service.store.store import Store
 
-# No browser can open these. What listens on them is also on loopback.
-WILDCARDS = {"//0.0.0.0:": "//127.0.0.1:", "//[::]:": "//[::1]:"}
-
 
 class _MemoryRequest(Request):
     def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
@@ -72,6 +69,16 @@ def create_demo(url: str, folder: Path, *, exposed: bool = False) -> Flask:
     return app
 
 
+def address(url: str, bound: str, port: int) -> str:
+    """Where to point a browser. It cannot open a wildcard, but what listens on one is also on loopback.
+
+    >>> address("http://0.0.0.0:8080", "0.0.0.0", 8080), address("http://Ward-PC:80", "10.0.0.7", 80)
+    ('http://127.0.0.1:8080', 'http://ward-pc')
+    """
+    loopback = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(bound)
+    return str(BaseUrl.parse(f"http://{loopback}:{port}" if loopback else url))
+
+
 @contextmanager
 def running(listener: Listener) -> Iterator[Flask]:
     """Serves in the background, with a thread for each connection.
@@ -79,14 +86,13 @@ def running(listener: Listener) -> Iterator[Flask]:
     A screen calls the hook, which calls the FHIR server, all in this process. A pool of threads, as under `serve`,
     could fill up with callers that wait for one another.
     """
-    url, host = listener.url, urlsplit(listener.url).hostname or ""
-    for wildcard, loopback in WILDCARDS.items():
-        url = url.replace(wildcard, loopback)
+    bound, port, *_ = listener.socket.getsockname()
+    exposed = not is_loopback(urlsplit(listener.url).hostname or "")
     with closing(listener.socket), scratch_folder() as folder:
-        app = create_demo(str(BaseUrl.parse(url)), folder, exposed=not is_loopback(host))
+        app = create_demo(address(listener.url, bound, port), folder, exposed=exposed)
         with closing(runtime(app).store) as store:
             store.open()
-            server = make_server(host, 0, app, True, request_handler=_QuietHandler, fd=listener.socket.fileno())
+            server = make_server(bound, port, app, True, request_handler=_QuietHandler, fd=listener.socket.fileno())
             thread = threading.Thread(target=server.serve_forever, args=(0.05,), name="demo", daemon=True)
             thread.start()
             try:

@@ -36,7 +36,9 @@ class VitalSign:
 
 def vital_signs(contents: Contents) -> list[VitalSign]:
     """Those of the chart's last day."""
-    recent = [reading for reading in contents.chart.observations.between(contents.now - DAY) if reading.measure in SIGNS]
+    recent = [
+        reading for reading in contents.chart.observations.between(contents.now - DAY) if reading.measure in SIGNS
+    ]
     signs = []
     for name, (label, _) in SIGNS.items():
         newest: list[Reading] = latest([r for r in recent if r.measure == name and r.amount and not r.by_name])

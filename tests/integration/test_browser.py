@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -63,7 +64,7 @@ def drop(page, bundle, name="chart.json"):
 
 def save_and_go_back(page, frame):
     frame.click("#save")
-    expect(frame.locator("#saved")).to_be_visible()
+    expect(frame.locator("#saved")).to_contain_text("saved in the chart")
     check(page, frame)
     with page.expect_navigation():
         page.click("#back")
@@ -110,8 +111,8 @@ def test_chest_pain_from_the_history_to_an_overridden_discharge(page):
     save_and_go_back(page, frame)
 
     expect(page.get_by_role("button", name=DISCHARGE)).to_be_visible()
-    page.click(".override summary")
-    page.get_by_label("Reason").select_option("no-follow-up")
+    page.get_by_role("button", name="Override").click()
+    page.get_by_label("No safe follow-up").check()
     page.get_by_label("Comment").fill(MARKUP)
     check(page)
     page.get_by_role("button", name="Send").click()
@@ -180,6 +181,16 @@ def test_every_calculator(page, subtests):
             check(page)
 
 
+def test_a_calculator_follows_its_form(page):
+    page.goto("/calculators/cha2ds2-vasc")
+    before = page.inner_text("#result")
+    page.locator("#row-age_years input").fill("80")
+    expect(page.locator("#result")).not_to_have_text(before, use_inner_text=True)
+    page.locator("#row-age_years input").fill("eighty")
+    expect(page.locator("#error-age_years")).to_be_visible()
+    check(page)
+
+
 def test_markup_in_a_dropped_chart_stays_text(page):
     bundle = samples.bundle("af-low-risk")
     resource(bundle, "af-low-risk")["name"] = [{"text": MARKUP}]
@@ -199,6 +210,18 @@ def test_markup_in_a_dropped_chart_stays_text(page):
     stays_text(open_review(page), "#patient", "#findings")
     page.goto("/")
     stays_text(page, ".own .patients strong", ".own .story")
+
+
+def test_answers_and_vital_signs_hold_in_a_chart_of_any_date(page):
+    for year in (2019, 2150):
+        drop(page, samples.bundle("af-needs-answers", datetime(year, 3, 2, 12, tzinfo=UTC)))
+        frame = open_review(page)
+        answer(frame, no_clinical_heart_failure="yes", chest_radiograph="normal")
+        save_and_go_back(page, frame)
+        uuid = page.get_attribute(".card", "data-uuid")
+        page.get_by_label("Heart rate").fill("88")
+        expect(page.locator(".card")).not_to_have_attribute("data-uuid", uuid)
+        expect(page.get_by_role("button", name=DISCHARGE)).to_be_visible()
 
 
 def test_a_file_that_is_no_chart_gets_a_page_that_says_why(page):

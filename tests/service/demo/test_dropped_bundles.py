@@ -120,7 +120,8 @@ def test_it_is_forgotten_on_request_or_when_newer_ones_need_the_room(visitor, bu
 def test_nothing_of_it_reaches_the_disk(app, visitor, monkeypatch):
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda *_, **__: pytest.fail("the upload was spooled"))
     screen = visitor.drop(TEXT.replace("af-low-risk", "zqmarkqz").encode() + b" " * 600_000)
-    assert "Accepted" in visitor.accept(screen).html
+    assert 'id="saved"' in visitor.review(screen, chest_radiograph="normal").html
+    assert "Accepted" in visitor.accept(visitor.get(screen.url.removeprefix(visitor.url))).html
     visitor.open("af-blocked")
     store = runtime(app).store
     store.flush()

@@ -15,6 +15,7 @@ from service.ehr.transport import FetchError
 from service.runtime import runtime
 from service.server import THREADS
 from service.store.errors import StoreUnavailable
+from tests.service.demo.visitor import Screen
 
 
 @pytest.mark.parametrize("name", samples.catalog())
@@ -86,6 +87,13 @@ def test_nothing_goes_stale_however_long_the_demo_has_been_open(visitor, held):
     assert (accepted.offers_discharge, record.contents.now) == (True, time)
 
 
+def test_answers_saved_on_the_review_page_reach_the_record_and_the_next_card(visitor, held):
+    visitor.review(visitor.open("af-needs-answers"), no_clinical_heart_failure="yes", chest_radiograph="normal")
+    contents = held.record("af-needs-answers").contents
+    assert [len(contents.of(kind)) for kind in ("QuestionnaireResponse", "RiskAssessment")] == [1, 1]
+    assert visitor.amend("af-needs-answers", heart_rate=90).offers_discharge
+
+
 def test_accepting_drafts_the_order_once_and_sends_the_feedback(visitor, held):
     screen = visitor.open("af-low-risk")
     visitor.accept(screen)
@@ -155,6 +163,13 @@ def test_the_screens_allow_no_inline_script_and_no_framing(visitor):
 def test_localhost_leads_to_the_address_that_the_launch_uses(app, held):
     reply = app.test_client().get("/ehr/patients/no-card", base_url=held.url.replace("127.0.0.1", "localhost"))
     assert reply.location == f"{held.url}/ehr/patients/no-card"
+
+
+def test_at_another_address_the_review_link_says_where_it_works(app, held):
+    client = app.test_client()
+    chart = Screen(client.get("/ehr/patients/af-low-risk").text)
+    status, text = Screen((reply := client.get(chart.address("/links/0"))).text, reply.status_code).problem
+    assert (status, held.url in text) == (409, True)
 
 
 def test_more_callers_than_serve_has_threads_can_all_wait_on_the_hook_at_once(held, monkeypatch):

@@ -6,8 +6,12 @@ import re
 
 
 class Screen:
-    def __init__(self, response):
-        self.status, self.url, self.html = response.status_code, response.url, response.text
+    def __init__(self, text, status=200, url=""):
+        self.html, self.status, self.url = text, status, url
+
+    @classmethod
+    def of(cls, response):
+        return cls(response.text, response.status_code, response.url)
 
     def find(self, pattern):
         return [html.unescape(found) for found in re.findall(pattern, self.html, re.DOTALL)]
@@ -41,20 +45,29 @@ class Visitor:
         self.token = None
 
     def get(self, path):
-        return Screen(self.session.get(self.url + path))
+        return Screen.of(self.session.get(self.url + path))
 
     def open(self, key, step="chart"):
         return self.get(f"/ehr/patients/{key}?step={step}")
 
     def post(self, path, files=None, headers=None, **fields):
         self.token = self.token or self.open("no-card").find(r'name="token" value="(\w+)"')[0]
-        return Screen(self.session.post(self.url + path, {"token": self.token} | fields, files=files, headers=headers))
+        return Screen.of(
+            self.session.post(self.url + path, {"token": self.token} | fields, files=files, headers=headers)
+        )
 
     def amend(self, key, **values):
         return self.post(f"/ehr/patients/{key}/vital-signs", **values)
 
     def accept(self, screen):
         return self.post(screen.address("/accept"), suggestion=screen.cards[0]["suggestions"][0]["uuid"])
+
+    def review(self, screen, **answers):
+        """Follows the card's link through the SMART launch, and saves these answers."""
+        [framed] = self.get(screen.address("/links/0")).find('<iframe src="(.*?)"')
+        page = Screen.of(self.session.get(framed))
+        [action], [key] = page.find('id="answers"[^>]*action="(.*?)"'), page.find('name="form_key" value="(.*?)"')
+        return Screen.of(self.session.post(self.url + action, {"form_key": key, "action": "save"} | answers))
 
     def drop(self, content, name="chart.json"):
         data = content if isinstance(content, bytes) else json.dumps(content).encode()

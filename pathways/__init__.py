@@ -86,11 +86,9 @@ def assess(chart: Chart, moment: Moment, options: PathwayOptions) -> Outcome:
         reasons["af-anticoagulation"] = _why_not_beside(assessments)
     standing = [pathway for pathway in applying if pathway.scope == "standing" and reasons[pathway.id] is None]
     assessments += [pathway.conclude(Workup(pathway, case)) for pathway in standing]
-    if moment.occasion == "discharge":
-        reasons |= {
-            a.pathway: "nothing argues against going home" for a in assessments if a.band == "low" and not a.blockers
-        }
-        assessments = [assessment for assessment in assessments if reasons[assessment.pathway] is None]
+    unshown = [a for a in assessments if moment.occasion == "discharge" and a.band == "low" and not a.blockers]
+    reasons |= {assessment.pathway: "nothing argues against going home" for assessment in unshown}
+    assessments = [assessment for assessment in assessments if reasons[assessment.pathway] is None]
 
     asked_for = {need.kind for need in needs(options, moment.occasion)}
     already_said = any("incomplete-chart" in assessment.blockers for assessment in assessments)
@@ -104,6 +102,8 @@ def assess(chart: Chart, moment: Moment, options: PathwayOptions) -> Outcome:
         time=now,
         zone=chart.zone,
         assessments=tuple(sorted(assessments, key=lambda assessment: not assessment.warning)),
+        sex=chart.sex,
+        unshown=tuple(unshown),
         silent={id: why for id, why in reasons.items() if why},
         unchecked={
             kind: supply

@@ -101,6 +101,8 @@ class Outcome:
     time: float
     zone: tzinfo
     assessments: tuple[Assessment, ...] = ()
+    sex: str | None = None  # few models ask for it, but a validation reports by it
+    unshown: tuple[Assessment, ...] = ()  # made and recorded, but with nothing to say on this occasion
     silent: dict[str, str] = field(default_factory=dict)  # pathway → why it does not apply
     unchecked: dict[str, Supply] = field(default_factory=dict)  # the resource types that did not arrive whole
     # What leaves it open whether a pathway applies at all. Silence would read as "all clear".

@@ -85,8 +85,9 @@ def _export(history: History, path: Path) -> int:
 
     def rows() -> Iterator[dict[str, Any]]:
         for row in history.last_assessments():
-            yield build_row(
-                json.loads(row["findings"]),
+            findings = json.loads(row["findings"])
+            yield {"sex": findings.get("sex")} | build_row(
+                findings,
                 patient_id=row["patient_id"],
                 encounter_id=row["encounter_id"],
                 at=row["as_of"],

@@ -56,7 +56,7 @@ def entry_for(call: Call, outcome: Outcome, cards: Sequence[Mapping[str, Any]]) 
     described = {found["pathway"]: found for found in map(_findings, cards) if "pathway" in found}
     return Entry(
         row,
-        [_assessment_row(call_id, assessment, described) for assessment in outcome.assessments],
+        [_assessment_row(call_id, made, described, outcome.sex) for made in (*outcome.assessments, *outcome.unshown)],
         [_card_row(call_id, card) for card in cards],
     )
 
@@ -72,7 +72,7 @@ def insert_entries(connection: Connection, backend: Backend, entries: Sequence[E
             connection.execute(backend.insert_new(table), rows)
 
 
-def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str, Row]) -> Row:
+def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str, Row], sex: str | None) -> Row:
     models = {id: {"version": model.version, "provenance": model.provenance} for id, model in assessment.models.items()}
     gates = {
         gate.code: [{"text": finding.text, "source": finding.source} for finding in gate.findings]
@@ -80,7 +80,11 @@ def _assessment_row(call_id: str, assessment: Assessment, described: Mapping[str
     }
     questions = [question.name for question in assessment.questions]
     # A card holds the description already, and making it again would cost the request time.
-    findings = (described.get(assessment.pathway) or describe(assessment)) | {"gates": gates, "questions": questions}
+    findings = (described.get(assessment.pathway) or describe(assessment)) | {
+        "gates": gates,
+        "questions": questions,
+        "sex": sex,
+    }
     return {
         "call_id": call_id,
         "pathway": assessment.pathway,

@@ -47,7 +47,8 @@ def test_a_reading_that_refers_to_the_visit_counts_though_timed_before_it():
 
 def test_the_discharge_hook_speaks_only_against_going_home_even_just_after_the_visit():
     leaving = Moment(NOW.timestamp(), "ed", "discharge")
-    assert with_af().outcome(leaving).assessments == ()
+    quiet = with_af().outcome(leaving)
+    assert (quiet.assessments, [assessment.band for assessment in quiet.unshown]) == ((), ["low"])
     [assessment] = with_af().measure("pulse", 130).encounter(end=2).outcome(leaving).assessments
     assert assessment.blockers == ("heart-rate",)
 

@@ -12,6 +12,7 @@ AXE = Path(__file__).parent / "axe" / "node_modules" / "axe-core" / "axe.min.js"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 PATIENCE_MS = 30_000  # Only so that a broken test ends.
 RUN_AXE = """async () => {
+    if (!window.axe) loadAxe();
     const { violations } = await axe.run({ iframes: false, resultTypes: ["violations"], preload: false });
     return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -36,7 +37,11 @@ def chromium():
 @contextmanager
 def watched_page(browser, url):
     """A fresh browser profile. `page.faults` holds its console errors and its requests to any other site."""
+    if not AXE.is_file():
+        missing("axe-core")
     with browser.new_context(base_url=url, viewport=DESKTOP) as context:
+        # The debugger adds it, so the content security policy stays in force for the page itself.
+        context.add_init_script(f"window.loadAxe = function () {{ {AXE.read_text(encoding='utf-8')}\n}};")
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.faults = faults = []
@@ -48,11 +53,6 @@ def watched_page(browser, url):
 
 def serious_findings(frame):
     """axe-core's, for a page or a frame."""
-    if not AXE.is_file():
-        missing("axe-core")
-    # Evaluated by the debugger, so the page's content security policy stays in force for the page itself.
-    if not frame.evaluate("'axe' in window"):
-        frame.evaluate(f"{AXE.read_text(encoding='utf-8')}; null")
     return frame.evaluate(RUN_AXE)
 
 

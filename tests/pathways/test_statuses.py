@@ -189,3 +189,7 @@ def test_a_card_calls_a_diagnosis_suspected_only_if_it_is(patient):
 def test_a_suspected_stroke_is_a_concern_and_a_confirmed_one_is_outside_the_score():
     assert with_af().diagnose("icd10|I63.9", **SUSPECTED).assessed().band == "concern"
     assert with_af().diagnose("icd10|I63.9").assessed().band == "unstable"
+
+
+def test_listing_a_drug_again_does_not_put_the_older_entry_in_doubt():
+    assert not with_af(76).takes("apixaban").takes("apixaban", "unknown", at=9 * DAY).assessed().blockers

@@ -18,7 +18,7 @@ def read_condition(context: Context, condition: fhir.Condition) -> Diagnosis | N
         return None
     onset = condition.onset_date_time or start_of(condition.onset_period)
     recorded = condition.recorded_date or condition.asserted_date
-    if context.time_in(onset) is None and recorded:  # it began no later than it was recorded
+    if context.times[onset] is None and recorded:  # it began no later than it was recorded
         onset = ""
     stamp = context.stamp(condition, onset, recorded)
     if not recorded:

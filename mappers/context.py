@@ -9,7 +9,7 @@ from mappers.facts import UNDATED, Damage, DatedBy, Meaning
 from mappers.meanings import NO_MEANING, meaning_of
 from mappers.records import Records
 from mappers.terminology import Terminology
-from mappers.times import EARLIEST, LATEST, NO_TIME, When, read_time, zone_of
+from mappers.times import NO_TIME, Times, When, zone_of
 
 VOID = frozenset({"entered-in-error", "cancelled", "refuted", "not-done"})
 Charted = fhir.Clinical | fhir.Observation
@@ -54,7 +54,7 @@ class Context:
         self._patient_identifiers = {identifier.value for identifier in patient.identifier}
         self._ids: dict[str, str] = {}
         self._meanings: tuple[dict[fhir.Concept, Meaning], ...] = ({}, {})
-        self._times: dict[str, When | None] = {"": NO_TIME}
+        self.times = Times(self.zone)
 
     def counts(self, resource: Charted) -> bool:
         return resource.status.lower() not in VOID and self.is_patient(resource.subject)
@@ -83,21 +83,11 @@ class Context:
         return self.id_in(resource.encounter or resource.context)
 
     def sources_in(self, kind: str, references: tuple[fhir.Reference, ...]) -> tuple[str, ...]:
-        return tuple(f"{kind}/{self.id_in(reference)}" for reference in references) if references else ()
-
-    def time_in(self, text: str) -> When | None:
-        """None if it is no time at all. A panel's twenty results share one text."""
-        if text not in self._times:
-            try:
-                when = read_time(text, self.zone)
-                self._times[text] = when if EARLIEST < when[0] < LATEST else NO_TIME
-            except ValueError:
-                self._times[text] = None
-        return self._times[text]
+        return tuple(f"{kind}/{self.id_in(reference)}" for reference in references)
 
     def when(self, resource: Charted, text: str) -> When:
         """A time that cannot be read might be today, so it counts as damage."""
-        if when := self._times.get(text) or self.time_in(text):
+        if when := self.times[text]:
             return when
         kind = type(resource).__name__
         self.damage.add(Damage(source=source_of(resource), meaning=NO_MEANING, kind=kind, classified=False))
@@ -109,12 +99,14 @@ class Context:
         return inf if until == UNDATED else until
 
     def last_updated(self, resource: Charted) -> float:
-        return (self.time_in(resource.meta.last_updated) or NO_TIME)[1] if resource.meta else UNDATED
+        return (self.times[resource.meta.last_updated] or NO_TIME)[1] if resource.meta else UNDATED
 
     def stamp(self, resource: Charted, clinical: str, recorded: str = "") -> Stamp:
         """Its clinical time, else the time of recording, else the start of its own encounter."""
-        encounter = self.encounter_of(resource)
-        happened, (_, charted) = self.when(resource, clinical), (noted := self.when(resource, recorded))
+        encounter = self.id_in(resource.encounter or resource.context)
+        happened = self.times[clinical] or self.when(resource, clinical)
+        noted = self.times[recorded] or self.when(resource, recorded)
+        charted = noted[1]
         dated_by: DatedBy = "event"
         if happened is NO_TIME and noted is not NO_TIME:
             happened, dated_by = noted, "recording"

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from mappers import resources as fhir
 from mappers.facts import Meaning
-from mappers.terminology import NOTHING, Terminology
+from mappers.terminology import NOTHING, Terminology, plain
+from mappers.units import FILLER_WORDS, MEASURE_BY_NAME, MEASURES
 
 NO_MEANING = Meaning()
 PAST = re.compile(r"\b(history|hx|h/o|s/p|prior|previous|old|resolved)\b", re.IGNORECASE)
+ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
 # The same few codes fill every chart, so their meanings are remembered. These bounds keep that under 20 MB.
 REMEMBERED = 4096
 LONGEST_REMEMBERED = 1000
@@ -22,7 +24,9 @@ def codes_in(status: fhir.Concepts | str) -> set[str]:
     """A status or flag in lower case, however it is written."""
     if isinstance(status, str):
         return {status.lower()} if status else set()
-    concepts = fhir.each(status)
+    concepts = status if isinstance(status, tuple) else (status,)
+    if len(concepts) == 1 and len(codings := concepts[0].coding) == 1 and codings[0].code:  # as nearly all are
+        return {codings[0].code.lower()}
     codes = {coding.code.lower() for concept in concepts for coding in concept.coding if coding.code}
     return codes or {label_of(concept).lower() for concept in concepts} - {""}
 
@@ -63,9 +67,20 @@ def _meaning(terminology: Terminology, concept: fhir.Concept, procedure: bool) -
         concepts=concepts,
         parts=tuple(dict.fromkeys(parts)),
         codes=tuple(f"{system}|{coding.code}" for system, coding in codings),
+        measure=min(concepts & MEASURES.keys(), default="")
+        if concepts
+        else _measure_by_name(label, [system for system, _ in codings]),
         asides=tuple(asides),
         hints=NOTHING if concepts or qualified else hinted,
     )
+
+
+def _measure_by_name(label: str, systems: list[str]) -> str:
+    words = [word for word in plain(label[:80]).split() if word not in FILLER_WORDS]
+    if any(word.startswith("troponin") for word in words):
+        return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
+    # A LOINC code that we do not list is some other test, such as the same analyte in urine.
+    return "" if "loinc" in systems else MEASURE_BY_NAME.get(" ".join(words), "")
 
 
 def drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:

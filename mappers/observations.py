@@ -1,5 +1,6 @@
 """A chart's Observations. They are most of it, so each is indexed at once but read only when asked for."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from math import inf
 from operator import attrgetter
@@ -17,36 +18,37 @@ class Observations:
     def __init__(self, context: Context, observations: Iterable[fhir.Observation]) -> None:
         self._context = context
         self._entries: list[Entry] = []
-        self._by_code: dict[fhir.Concept | None, list[Entry]] = {}
         self._by_concept: dict[str, list[list[Entry]]] = {}
         self._read: dict[int, list[Reading]] = {}
-        patient, when_of, by_code = context.patient_reference, context.when, self._by_code
+        self._by_link: dict[fhir.Reference | None, list[Entry]] = defaultdict(list)
+        by_code: dict[fhir.Concept | None, list[Entry]] = defaultdict(list)
+        # This loop runs for most of a chart, so the usual case is decided without a call.
+        patient, times, entries, by_link = context.patient_reference, context.times, self._entries, self._by_link
         for observation in observations:
             subject = observation.subject
             usual = observation.status == "final" and subject is not None and subject.reference == patient
             if not usual and not context.counts(observation):
                 continue
-            when = when_of(
-                observation, observation.effective_date_time or clinical_time(observation) or observation.issued
-            )
+            text = observation.effective_date_time or clinical_time(observation) or observation.issued
+            when = times[text] or context.when(observation, text)
             if when is NO_TIME:
                 when = context.encounter_starts.get(context.encounter_of(observation), NO_TIME)
             entry = (when, observation)
-            self._entries.append(entry)
-            by_code.setdefault(observation.code, []).append(entry)
+            entries.append(entry)
+            by_link[observation.encounter or observation.context].append(entry)
+            by_code[observation.code].append(entry)
             for component in observation.component:
-                by_code.setdefault(component.code, []).append(entry)
-        for code, entries in by_code.items():
+                by_code[component.code].append(entry)
+        for code, coded in by_code.items():
             for concept in context.meaning(code).concepts:
-                self._by_concept.setdefault(concept, []).append(entries)
+                self._by_concept.setdefault(concept, []).append(coded)
 
     def between(self, start: float, end: float = inf, encounters: frozenset[str] = frozenset()) -> list[Reading]:
         """The readings of that time, and earlier ones that refer to one of these encounters, oldest first."""
         found = [observation for when, observation in self._entries if when[1] >= start and when[0] <= end]
-        if encounters:
-            links = ((o.encounter or o.context, o) for when, o in self._entries if when[1] < start)
-            id_in = self._context.id_in
-            found += [observation for link, observation in links if link and id_in(link) in encounters]
+        for link, linked in self._by_link.items() if encounters else ():
+            if self._context.id_in(link) in encounters:
+                found += [observation for when, observation in linked if when[1] < start]
         return self._readings(found)
 
     def history(self, concept: str, start: float, end: float, *, newest_only: bool = False) -> list[Reading]:
@@ -54,9 +56,9 @@ class Observations:
 
         With `newest_only`, nothing is read from before the newest one that is sure to have had a result by the end.
         """
-        entries = [
-            e for group in self._by_concept.get(concept, ()) for e in group if e[0][1] >= start and e[0][0] <= end
-        ]
+        if concept not in self._by_concept:
+            return []
+        entries = [e for group in self._by_concept[concept] for e in group if e[0][1] >= start and e[0][0] <= end]
         if newest_only:
             entries.sort(key=lambda entry: entry[0][0], reverse=True)
             for when, observation in entries:
@@ -67,8 +69,8 @@ class Observations:
 
     def newest_time(self) -> float:
         """A result counts once it is issued, which may be days after it was drawn."""
-        time_in = self._context.time_in
-        times = (max(when[0], (time_in(o.issued) or NO_TIME)[0]) for when, o in self._entries)
+        read = self._context.times
+        times = (max(when[0], (read[o.issued] or NO_TIME)[0]) for when, o in self._entries)
         return max(times, default=UNDATED)
 
     def _readings(self, observations: Iterable[fhir.Observation]) -> list[Reading]:

@@ -1,22 +1,19 @@
 """One Observation → its readings: its own value and those of its components."""
 
-from functools import lru_cache
-
 from msgspec.structs import replace
 
 from mappers import resources as fhir
 from mappers.context import Context, Stamp, start_of
-from mappers.facts import UNDATED, Damage, Meaning, Reading
+from mappers.facts import UNDATED, Damage, Reading
 from mappers.meanings import codes_in
-from mappers.terminology import NOTHING, plain
+from mappers.terminology import NOTHING
 from mappers.times import NO_TIME
-from mappers.units import FILLER_WORDS, MEASURE_BY_NAME, MEASURES
+from mappers.units import MEASURES
 from mappers.values import charted_unit, quote, read_amount, read_flags, read_upper_limit
 
 LABORATORY = frozenset({"laboratory", "lab"})
 PANEL = "blood_pressure_panel"
 NOT_YET = frozenset({"pending", "in process", "in progress", "to follow", "sent", "collected"})
-ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
 
 
 def clinical_time(observation: fhir.Observation) -> str:
@@ -38,31 +35,14 @@ def salvage_observation(context: Context, observation: fhir.Observation, lost: f
     return observation
 
 
-def _measure(meaning: Meaning) -> tuple[str, bool]:
-    """What it measures, and whether only its name says so."""
-    for concept in meaning.concepts:
-        if concept in MEASURES:
-            return min(meaning.concepts & MEASURES.keys()), False
-    if meaning.concepts:
-        return "", False
-    return _measure_by_name(meaning.label[:80], any(code.startswith("loinc|") for code in meaning.codes)), True
-
-
-@lru_cache(1024)
-def _measure_by_name(label: str, has_loinc: bool) -> str:
-    words = [word for word in plain(label).split() if word not in FILLER_WORDS]
-    if any(word.startswith("troponin") for word in words):
-        return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
-    # A LOINC code that we do not list is some other test, such as the same analyte in urine.
-    return "" if has_loinc else MEASURE_BY_NAME.get(" ".join(words), "")
-
-
 def read_observation(context: Context, observation: fhir.Observation) -> list[Reading]:
-    issued = (context.time_in(observation.issued) or NO_TIME)[0]
+    issued = (context.times[observation.issued] or NO_TIME)[0]
     stamp = context.stamp(observation, clinical_time(observation), observation.issued if issued != UNDATED else "")
     categories = codes_in(observation.category)
-    readings = [_read(context, observation, part, stamp, issued, categories) for part in observation.component]
     whole = _read(context, observation, observation, stamp, issued, categories)
+    if not observation.component and PANEL not in whole.meaning.concepts:
+        return [whole]
+    readings = [_read(context, observation, part, stamp, issued, categories) for part in observation.component]
     if PANEL in whole.meaning.concepts and not any(reading.measure == "systolic_bp" for reading in readings):
         systolic = replace(observation, value_string=observation.value_string.partition("/")[0])  # "128/76"
         quoted = whole.quoted or " and ".join(filter(None, (reading.quoted for reading in readings)))
@@ -80,7 +60,7 @@ def _read(
     categories: set[str],
 ) -> Reading:
     meaning = context.meaning(part.code)
-    name, by_name = _measure(meaning)
+    name, by_name = meaning.measure, not meaning.concepts
     quoted, finding = quote(part), None
     status = observation.status.lower()
     final = status not in ("registered", "preliminary") or bool(observation.component)
@@ -109,6 +89,6 @@ def _read(
         laboratory=measure.laboratory if measure else status == "registered" or not LABORATORY.isdisjoint(categories),
         final=final,
         issued=issued,
-        orders=context.sources_in("ServiceRequest", observation.based_on),
+        orders=context.sources_in("ServiceRequest", observation.based_on) if observation.based_on else (),
         mentions=context.terminology.ecg_words.find(quoted)[0] if finding and "ecg" in meaning.concepts else NOTHING,
     )

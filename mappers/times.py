@@ -48,3 +48,21 @@ def zone_of(text: str) -> tzinfo | None:
         return datetime.fromisoformat(text).tzinfo
     except ValueError:
         return None
+
+
+class Times(dict[str, When | None]):
+    """Each text's time, read once, since a panel's twenty results share one. None where it is no time at all."""
+
+    def __init__(self, zone: tzinfo) -> None:
+        super().__init__({"": NO_TIME})
+        self._zone = zone
+
+    def __missing__(self, text: str) -> When | None:
+        when: When | None
+        try:
+            when = read_time(text, self._zone)
+            when = when if EARLIEST < when[0] < LATEST else NO_TIME
+        except ValueError:
+            when = None
+        self[text] = when
+        return when

@@ -29,7 +29,9 @@ class Measure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     names: tuple[str, ...] = ()
 
     def convert(self, value: float, unit: str) -> float | None:
-        factor = self.factors.get(spelling(unit))
+        factor = self.factors.get(unit) or self.factors.get(spelling(unit))
+        if factor == 1:
+            return value
         if factor is None:
             return None
         scale, offset = factor if isinstance(factor, tuple) else (factor, 0.0)

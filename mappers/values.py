@@ -24,7 +24,7 @@ CRITICAL_WORDS = re.compile(r"\b(?<!non-)(?<!not )(crit|critical|critically|pani
 
 def unit_of(quantity: fhir.Quantity) -> str:
     # A code from some other system says nothing to us, but its display may.
-    foreign = quantity.system not in ("", UCUM) and spelling(quantity.code) not in KNOWN_UNITS
+    foreign = quantity.system not in (UCUM, "") and spelling(quantity.code) not in KNOWN_UNITS
     return quantity.unit if not quantity.code or (foreign and quantity.unit) else quantity.code
 
 
@@ -92,7 +92,7 @@ def read_upper_limit(part: fhir.Component, measure: Measure) -> float | None:
     """The top of its own normal range. Of several, such as one for each sex, the lowest."""
     limits = []
     for span in part.reference_range:
-        if NOT_THE_NORMAL_RANGE.search(
+        if (span.text or span.type) and NOT_THE_NORMAL_RANGE.search(
             " ".join([span.text, *((label_of(span.type), *codes_in(span.type)) if span.type else ())])
         ):
             continue

@@ -73,19 +73,21 @@ def assess(chart: Chart, moment: Moment, options: PathwayOptions) -> Outcome:
         )
 
     case = Case(chart, now, moment, options)
-    reasons = {pathway.id: pathway.why_silent(Workup(pathway, case)) for pathway in pathways}
+    workups = {pathway.id: Workup(pathway, case) for pathway in PATHWAYS.values()}
+    reasons = {pathway.id: pathway.why_silent(workups[pathway.id]) for pathway in pathways}
     applying = [pathway for pathway in pathways if reasons[pathway.id] is None]
     reasons |= {id: "it is switched off at this site" for id in reasons if id in options.disabled_pathways}
     acute = [pathway for pathway in applying if pathway.scope != "standing"]
     assessed = [pathway for pathway in acute if reasons[pathway.id] is None]
     assessments = decide(
         [Workup(pathway, case, [other.id for other in assessed if other is not pathway]) for pathway in assessed],
+        anticoagulation=workups["af-anticoagulation"],
         switched_off=[pathway for pathway in acute if pathway not in assessed],
     )
     if case.visit.acute and reasons.get("af-anticoagulation", "") is None:
         reasons["af-anticoagulation"] = _why_not_beside(assessments)
     standing = [pathway for pathway in applying if pathway.scope == "standing" and reasons[pathway.id] is None]
-    assessments += [pathway.conclude(Workup(pathway, case)) for pathway in standing]
+    assessments += [pathway.conclude(workups[pathway.id]) for pathway in standing]
     unshown = [a for a in assessments if moment.occasion == "discharge" and a.band == "low" and not a.blockers]
     reasons |= {assessment.pathway: "nothing argues against going home" for assessment in unshown}
     assessments = [assessment for assessment in assessments if reasons[assessment.pathway] is None]

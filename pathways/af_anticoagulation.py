@@ -80,8 +80,7 @@ def _indications(case: Case, *, suspected_too: bool) -> list[str]:
 
 
 def _points_but_for_sex(workup: Workup) -> tuple[float, float]:
-    model = workup.models["cha2ds2-vasc"]
-    points = as_span(model.evaluate(workup.values(model) | {"sex": "male"}).outputs["points"])
+    points = as_span(workup.result("cha2ds2-vasc", sex="male").outputs["points"])
     return points.low, points.high
 
 
@@ -102,16 +101,15 @@ def why_silent(workup: Workup) -> str | None:
     return None
 
 
-def gate(discharge: Workup) -> Iterator[Finding]:
+def gate(discharge: Workup, workup: Workup) -> Iterator[Finding]:
     """Wider than the card: what is unknown or only suspected counts against going home."""
     case = discharge.case
     if not _active_af(case) or _is_protected(case) or discharge.answers.says(ANTICOAGULATION_ADDRESSED.name) is True:
         return
-    workup = Workup(PATHWAY, case)
     reasons = _indications(case, suspected_too=True)
     least, most = _points_but_for_sex(workup)
     if most >= INDICATED_FROM:
-        points = as_span(workup.results["cha2ds2-vasc"].outputs["points"])
+        points = as_span(workup.result("cha2ds2-vasc").outputs["points"])
         reasons.append(f"CHA₂DS₂-VASc {'' if least == most else 'up to '}{points.high:g}")
     answer = workup.answers.current(ANTICOAGULATION_ADDRESSED.name)
     if reasons and not (answer and answer.value and answer.time >= case.visit.start):

@@ -127,7 +127,9 @@ def conclude(workup: Workup) -> Assessment:
         reasons=excluded,
         threshold=threshold,
         warning=risk.low >= case.limits.af_warning_from,
-        typical=model.evaluate({**model.typical, **workup.values(model)}) if result.unknown else None,
+        typical=workup.result(model.id, **{name: model.typical[name] for name in result.unknown})
+        if result.unknown and band != "low"
+        else None,
     )
 
 

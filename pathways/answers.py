@@ -60,7 +60,11 @@ class Answers:
     def current(self, name: str, charted: Evidence | None = None) -> Evidence | None:
         """The answer, unless the chart has since spoken; else what the chart says."""
         answer = self._newest.get(name)
-        if answer and not self._reopened(name, answer.time) and (charted is None or charted.charted <= answer.time):
+        if (
+            answer is not None
+            and not self._reopened(name, answer.time)
+            and (charted is None or charted.charted <= answer.time)
+        ):
             return answer
         if charted is None and name in self._favorable:
             return Evidence(self._favorable[name], "assumed", time=UNDATED, charted=inf, note="best case")

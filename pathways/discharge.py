@@ -20,10 +20,10 @@ OTHER_PATHWAY = {
 }
 
 
-def decide(workups: Sequence[Workup], switched_off: Sequence[Pathway]) -> list[Assessment]:
+def decide(workups: Sequence[Workup], anticoagulation: Workup, switched_off: Sequence[Pathway]) -> list[Assessment]:
     """Assesses the acute pathways that apply. One that is switched off but would apply blocks the others."""
     explained = frozenset().union(*(workup.pathway.explains for workup in workups))
-    gated = [_through_gates(workup, explained) for workup in workups]
+    gated = [_through_gates(workup, anticoagulation, explained) for workup in workups]
     decided = []
     for workup, assessment in zip(workups, gated, strict=True):
         if workup.pathway.scope == "discharge":
@@ -31,21 +31,20 @@ def decide(workups: Sequence[Workup], switched_off: Sequence[Pathway]) -> list[A
                 (other.pathway, theirs) for other, theirs in zip(workups, gated, strict=True) if other is not workup
             ]
             findings = tuple(_other_pathways(assessment, others, switched_off))
-            every = [replace(g, findings=findings) if g.code == "other-pathway" else g for g in assessment.gates]
-            assessment = replace(assessment, gates=tuple(every))
-            may_go = assessment.band == "low" and not assessment.blockers
-            assessment = replace(assessment, discharge=may_go and workup.case.moment.user_is_clinician)
+            every = tuple(replace(g, findings=findings) if g.code == "other-pathway" else g for g in assessment.gates)
+            may_go = assessment.band == "low" and not any(gate.findings for gate in every)
+            assessment = replace(assessment, gates=every, discharge=may_go and workup.case.moment.user_is_clinician)
         decided.append(assessment)
     return decided
 
 
-def _through_gates(workup: Workup, explained: frozenset[str]) -> Assessment:
+def _through_gates(workup: Workup, anticoagulation: Workup, explained: frozenset[str]) -> Assessment:
     assessment = workup.pathway.conclude(workup)
     if workup.pathway.scope != "discharge":
         return assessment
     findings = {code: tuple(check(workup)) for code, check in gates.CHECKS.items()}
     findings["other-diagnosis"] = tuple(other_diagnosis(workup, explained))
-    findings["anticoagulation"] = tuple(af_anticoagulation.gate(workup))
+    findings["anticoagulation"] = tuple(af_anticoagulation.gate(workup, anticoagulation))
     settling = [name for found in findings.values() for finding in found for name in finding.settled_by]
     assessment = replace(
         assessment,

@@ -76,9 +76,8 @@ def ischemic_etiology(case: Case) -> Evidence | None:
 
 
 def conclude(workup: Workup) -> Assessment:
-    model = workup.models["icd-shock-death"]
-    three_years = model.evaluate(workup.values(model) | {"months": 36})
-    return workup.assessment("estimate", ask=workup.results[model.id].open, extras={"three_years": three_years})
+    three_years = workup.result("icd-shock-death", months=36)
+    return workup.assessment("estimate", ask=workup.result("icd-shock-death").open, extras={"three_years": three_years})
 
 
 PATHWAY = Pathway(

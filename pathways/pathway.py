@@ -67,6 +67,7 @@ class Workup:
         self.case = case
         self._shares_gates_with = shares_gates_with
         self._evidence: dict[str, Evidence | None] = {}
+        self._results: dict[object, Result] = {}
         self.refused: list[str] = []
 
     @cached_property
@@ -111,9 +112,16 @@ class Workup:
                     self.refused.append(f"{item.label} {evidence.quoted or evidence.value}, outside the model's range")
         return values
 
+    def result(self, model_id: str, **supposing: Value) -> Result:
+        key = (model_id, *supposing.items())
+        if key not in self._results:
+            model = self.models[model_id]
+            self._results[key] = model.evaluate(self.values(model) | supposing)
+        return self._results[key]
+
     @cached_property
     def results(self) -> dict[str, Result]:
-        return {id: model.evaluate(self.values(model)) for id, model in self.models.items()}
+        return {id: self.result(id) for id in self.models}
 
     def assessment(
         self, band: Band, *, ask: Iterable[str], shown: Iterable[str] | None = None, **more: Any

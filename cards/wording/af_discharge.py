@@ -63,7 +63,7 @@ def _risk(assessment: Assessment) -> str:
     text += f"; {_stated_risk(assessment, 'stroke_or_death')} for stroke or death."
     if assessment.band == "concern":
         return f"{text} The score does not account for the findings above."
-    if assessment.typical and assessment.band != "low":
+    if assessment.typical:
         typical = percent(assessment.typical.outputs["risk"], assessment.threshold or 0)
         text += f" With the study's typical values for what is unknown it would be {typical}, which decides nothing."
     if assessment.band == "raised":

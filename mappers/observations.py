@@ -51,6 +51,13 @@ class Observations:
                 found += [observation for when, observation in linked if when[1] < start]
         return self._readings(found)
 
+    def of_visit(self, concept: str, start: float, end: float, encounters: frozenset[str]) -> list[Reading]:
+        """The same for one concept. A visit to which no pathway applies needs nothing else read."""
+        entries = (entry for group in self._by_concept.get(concept, ()) for entry in group)
+        encounter_of = self._context.encounter_of
+        found = (o for when, o in entries if when[0] <= end and (when[1] >= start or encounter_of(o) in encounters))
+        return [reading for reading in self._readings(found) if reading.is_a(concept)]
+
     def history(self, concept: str, start: float, end: float, *, newest_only: bool = False) -> list[Reading]:
         """One concept's readings of that time, oldest first.
 

@@ -113,7 +113,7 @@ def assess(chart: Chart, moment: Moment, options: PathwayOptions) -> Outcome:
             if supply is Supply.FAILED or (supply is Supply.NOT_SUPPLIED and kind in asked_for)
         },
         undecided=undecided(case) if at_stake and not already_said else (),
-        unrecognized=unrecognized(case),
+        unrecognized=unrecognized(case, results_too=bool(acute)),
     )
 
 

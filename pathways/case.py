@@ -84,6 +84,13 @@ class Case:
         """Those that a clinician can see."""
         return [reading for reading in self.observations if reading.has_result and self.is_issued(reading)]
 
+    def _resulted_as(self, concept: str) -> list[Reading]:
+        visit = self.visit
+        near = self.chart.observations.of_visit(
+            concept, visit.start - ON_ARRIVAL, self._horizon_for_dates, visit.encounters
+        )
+        return [reading for reading in self._visible(near) if visit.holds(reading, ON_ARRIVAL)]
+
     def is_issued(self, reading: Reading) -> bool:
         return not reading.laboratory or self.has_happened(reading.issued)
 
@@ -144,8 +151,7 @@ class Case:
         """This visit's diagnoses and reasons."""
         complaints = [
             _as_diagnosis(reading, reading.finding or Meaning(parts=((reading.quoted, frozenset()),)))
-            for reading in self.resulted
-            if reading.is_a("chief_complaint")
+            for reading in self._resulted_as("chief_complaint")
         ]
         return [*self.visit.reasons, *complaints, *filter(self._is_of_visit, self.diagnoses)]
 
@@ -169,25 +175,19 @@ class Case:
     @cached_property
     def tracings(self) -> list[Diagnosis]:
         """This visit's charted rhythms and coded ECG findings, oldest first. A narrative reading is not interpreted."""
-        found = [
-            _as_diagnosis(reading, reading.finding)
-            for reading in self.resulted
-            if reading.finding
-            and (
-                reading.is_a("heart_rhythm")
-                or (reading.is_a("ecg") and (reading.finding.concepts or reading.finding.codes))
-            )
+        rhythms = [
+            _as_diagnosis(reading, reading.finding) for reading in self._resulted_as("heart_rhythm") if reading.finding
         ]
-        return sorted([*found, *self.conclusions(frozenset({"ecg"}))], key=lambda tracing: tracing.time)
+        ecgs = [*_coded(self._resulted_as("ecg")), *self._concluded(frozenset({"ecg"}))]
+        return sorted([*rhythms, *ecgs], key=lambda tracing: tracing.time)
 
     def conclusions(self, kinds: frozenset[str]) -> list[Diagnosis]:
-        """What this visit's reports of those kinds conclude, in codes."""
+        """What this visit's imaging of those kinds concludes, in codes."""
+        return [*self._concluded(kinds), *_coded(of_kind(self.resulted, kinds))]
+
+    def _concluded(self, kinds: frozenset[str]) -> list[Diagnosis]:
         reports = [report for report in of_kind(self.reports, kinds) if self.visit.holds(report, ON_ARRIVAL)]
-        found = [_as_diagnosis(r, meaning) for r in reports if self.has_happened(r.issued) for meaning in r.conclusions]
-        imaged = of_kind(self.resulted, kinds - {"ecg"})
-        return found + [
-            _as_diagnosis(r, r.finding) for r in imaged if r.finding and (r.finding.codes or r.finding.concepts)
-        ]
+        return [_as_diagnosis(r, meaning) for r in reports if self.has_happened(r.issued) for meaning in r.conclusions]
 
     @cached_property
     def elsewhere(self) -> list[Diagnosis]:
@@ -218,6 +218,10 @@ class Case:
     def recent_events(self, concepts: frozenset[str], seconds: float) -> list[Diagnosis]:
         """Those of this visit, and those that may have happened in that much time."""
         return [d for d in self.diagnosed(concepts) if self.within(d, seconds) or d in self.visit_events]
+
+
+def _coded(readings: list[Reading]) -> list[Diagnosis]:
+    return [_as_diagnosis(r, r.finding) for r in readings if r.finding and (r.finding.codes or r.finding.concepts)]
 
 
 def _as_diagnosis(fact: Fact, meaning: Meaning) -> Diagnosis:

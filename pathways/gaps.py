@@ -38,13 +38,13 @@ def undecided(case: Case) -> tuple[str, ...]:
     return (*missing_lists(case.chart), *([describe_damage(damage)] if damage else ())) if is_open else ()
 
 
-def unrecognized(case: Case) -> Unrecognized:
+def unrecognized(case: Case, *, results_too: bool) -> Unrecognized:
+    """A result matters only where a pathway applies, but a diagnosis may be why none does."""
     if not case.visit.acute:
         return Unrecognized()
-    facts = (*case.visit_diagnoses, *case.tracings, *case.resulted)
-    known = {
-        reading.source for reading in case.resulted if reading.meaning.concepts
-    }  # as a diastolic pressure's panel is
+    results = case.resulted if results_too else []
+    facts = (*case.visit_diagnoses, *case.tracings, *results)
+    known = {reading.source for reading in results if reading.meaning.concepts}  # as a diastolic pressure's panel is
     codes = {
         f.meaning.codes[0]
         for f in facts
@@ -52,7 +52,7 @@ def unrecognized(case: Case) -> Unrecognized:
     }
     units = {
         f"{reading.measure}|{reading.unit[:20]}"
-        for reading in case.resulted
+        for reading in results
         if reading.unreadable and reading.unit and MEASURES[reading.measure].convert(1, reading.unit) is None
     }
     return Unrecognized(tuple(sorted(code[:200] for code in codes)[:MOST_UNRECOGNIZED]), tuple(sorted(units)))

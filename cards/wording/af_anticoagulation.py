@@ -2,6 +2,7 @@
 
 from cards import detail
 from cards.detail import Wording
+from cards.inputs import list_inputs
 from cards.text import percent, points, sentence, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
@@ -29,7 +30,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
         (
             detail.missing(assessment, outcome, assessment.unknown),
             detail.bullets("Risks", risks),
-            detail.inputs(assessment, outcome, assessment.models.values()),
+            list_inputs(assessment, outcome, assessment.models.values()),
             detail.provenance(*assessment.models.values(), more=["The two rates come from different cohorts."]),
         ),
     )

@@ -2,6 +2,7 @@
 
 from cards import detail
 from cards.detail import Wording
+from cards.inputs import list_inputs
 from cards.text import percent, sentence, summary
 from cards.wording import gated
 from pathways.assessment import Assessment, Outcome
@@ -22,7 +23,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
             detail.blockers(assessment),
             detail.missing(assessment, outcome, result.unknown),
             _risk(assessment),
-            detail.inputs(assessment, outcome, [model]),
+            list_inputs(assessment, outcome, [model]),
             detail.provenance(model, more=detail.clamped(assessment, model)),
         ),
     )

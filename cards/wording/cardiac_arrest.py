@@ -2,6 +2,7 @@
 
 from cards import detail
 from cards.detail import Wording
+from cards.inputs import list_inputs
 from cards.text import percent, points, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
@@ -36,7 +37,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
             detail.missing(assessment, outcome, (question.name for question in assessment.questions)),
             detail.bullets("Outlook", lines),
             CAUTION,
-            detail.inputs(assessment, outcome, assessment.models.values()),
+            list_inputs(assessment, outcome, assessment.models.values()),
             detail.provenance(*assessment.models.values()),
         ),
     )

@@ -2,6 +2,7 @@
 
 from cards import detail
 from cards.detail import Wording
+from cards.inputs import list_inputs
 from cards.text import escape, percent, points, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
@@ -41,7 +42,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
             detail.missing(assessment, outcome, results[LEAD].unknown),
             detail.bullets("Risk of death", lines),
             " ".join(map(escape, results[LEAD].notes)),
-            detail.inputs(assessment, outcome, [assessment.models[LEAD], assessment.models["acef-2"]]),
+            list_inputs(assessment, outcome, [assessment.models[LEAD], assessment.models["acef-2"]]),
             detail.provenance(*assessment.models.values()),
         ),
     )

@@ -2,6 +2,7 @@
 
 from cards import detail
 from cards.detail import Wording
+from cards.inputs import list_inputs
 from cards.text import points, summary
 from cards.wording import gated
 from pathways.assessment import Assessment, Outcome
@@ -31,7 +32,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
             detail.blockers(assessment),
             detail.missing(assessment, outcome, needed if assessment.band == "indeterminate" else ()),
             _verdict(assessment, rule.id, stated),
-            detail.inputs(assessment, outcome, [rule, score], omit=["troponin_ratio"] if rule.id == "esc-0-1h" else []),
+            list_inputs(assessment, outcome, [rule, score], omit=["troponin_ratio"] if rule.id == "esc-0-1h" else []),
             detail.provenance(rule, *edinburgh),
         ),
     )

@@ -2,6 +2,7 @@
 
 from cards import detail
 from cards.detail import Wording
+from cards.inputs import list_inputs
 from cards.text import percent, summary
 from pathways.assessment import Assessment, Outcome
 from riskmodels.model import Result
@@ -35,7 +36,7 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
             detail.missing(assessment, outcome, five.unknown),
             "\n".join(["| Of 100 people like this, with an ICD | At 3 years | At 5 years |", "|---|--:|--:|", *rows]),
             CAUTION,
-            detail.inputs(assessment, outcome, [model]),
+            list_inputs(assessment, outcome, [model]),
             detail.provenance(model, more=detail.clamped(assessment, model)),
         ),
     )

@@ -5,7 +5,7 @@ from math import inf
 
 from flask import Blueprint, render_template, request
 
-from cards.detail import value_text
+from cards.inputs import value_text
 from pathways import PATHWAYS
 from pathways.gates.limits import ANSWERED_AS
 from pathways.options import Thresholds

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from math import isfinite
 
-from cards.detail import value_text
+from cards.inputs import value_text
 from cards.text import ago, one_line
 from mappers.facts import MINUTE, UNDATED, Reading
 from mappers.units import MEASURES

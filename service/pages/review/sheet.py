@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from cards.detail import value_text
+from cards.inputs import value_text
 from cards.text import ago, one_line
 from mappers.facts import UNDATED
 from pathways.assessment import Assessment, Evidence

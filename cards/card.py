@@ -106,7 +106,12 @@ def _undecided(outcome: Outcome, options: CardOptions) -> Card:
 
 
 def _explanation(outcome: Outcome, options: CardOptions) -> Card:
-    reasons = (f"{PATHWAYS[id].title}: {why}" for id, why in outcome.silent.items())
+    reasons = (f"{sentence(PATHWAYS[id].subject)}: {why}" for id, why in outcome.silent.items())
     unchecked = detail.not_checked(outcome)
     paragraphs = (detail.bullets("Why not", reasons), unchecked and f"**Not checked:** {unchecked}.")
-    return _card("No cardiac risk pathway applies to this patient now", paragraphs, "nothingApplies", outcome, options)
+    line = (
+        "Nothing charted argues against going home"
+        if outcome.unshown
+        else "No cardiac risk pathway applies to this patient now"
+    )
+    return _card(line, paragraphs, "nothingApplies", outcome, options)

@@ -84,4 +84,4 @@ def provenance(*models: Model, more: Iterable[str] = ()) -> str:
 
 
 def as_of(outcome: Outcome) -> str:
-    return f"As of {datetime.fromtimestamp(outcome.time, outcome.zone).isoformat(' ', 'minutes')}."
+    return f"As of {datetime.fromtimestamp(outcome.time, outcome.zone):%Y-%m-%d %H:%M %Z}."

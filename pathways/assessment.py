@@ -52,6 +52,7 @@ class Gate:
     code: str
     title: str
     findings: tuple[Finding, ...]  # none: it is passed
+    untested: bool = False  # it passes only because no such test is charted
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,13 @@ def _through_gates(workup: Workup, anticoagulation: Workup, explained: frozenset
     findings = {code: tuple(check(workup)) for code, check in gates.CHECKS.items()}
     findings["other-diagnosis"] = tuple(other_diagnosis(workup, explained))
     findings["anticoagulation"] = tuple(af_anticoagulation.gate(workup, anticoagulation))
+    untested = gates.untested(workup)
     settling = [name for found in findings.values() for finding in found for name in finding.settled_by]
     assessment = replace(
         assessment,
         gates=tuple(
-            Gate(code, title, tuple(dict.fromkeys(findings.get(code, ())))) for code, title in gates.TITLES.items()
+            Gate(code, title, tuple(dict.fromkeys(findings.get(code, ()))), code in untested)
+            for code, title in gates.TITLES.items()
         ),
         questions=tuple(dict.fromkeys([*assessment.questions, *(workup.pathway.inputs[name] for name in settling)])),
         unreadable=(*dict.fromkeys(map(quoted, filter(is_unreadable, workup.case.resulted))), *assessment.unreadable),

@@ -61,3 +61,14 @@ NEEDS: tuple[Need, ...] = (
     # A fall or a rise shows only against the value from before the visit.
     observed("hemoglobin", "creatinine", "pregnancy_status", "pregnancy_test", "ecg", look_back=YEAR),
 )
+
+
+def untested(workup: Workup) -> set[str]:
+    """The gates with nothing to read. Passing one must not look like a normal result."""
+    case = workup.case
+    read_an_ecg = any(workup.answers.given(name) for name in ("ecg_reassuring", "qtc_ms", "heart_ecg"))
+    tested = {
+        "troponin": any(map(case.warnings, TROPONINS)) or workup.answers.given("troponin_ratio"),
+        "rhythm": case.tracings or case.warnings("qtc") or read_an_ecg,
+    }
+    return {code for code, found in tested.items() if not found}

@@ -154,7 +154,7 @@ def test_silence_is_explained_only_on_request():
     assert Patient().cards() == []
     [card] = Patient().cards(CardOptions(explain=True, say_as_of=True))
     assert "no emergency or observation visit is open" in card["detail"]
-    assert card["detail"].endswith("As of 2026-03-10 15:00+00:00.")
+    assert card["detail"].endswith("As of 2026-03-10 15:00 UTC.")
 
 
 @given(st.floats(0, 1), st.sampled_from([0.1, 0.075, 0.3]))

@@ -397,3 +397,11 @@ def test_switching_chest_pain_off_does_not_make_it_harmless():
     patient = with_af().diagnose("icd10|R07.9").answer(no_other_illness=True)
     [assessment] = patient.outcome(disabled_pathways=frozenset({"chest-pain"})).assessments
     assert assessment.blockers == ("other-pathway",)
+
+
+def test_a_gate_with_nothing_to_read_says_so():
+    def untested(patient):
+        return [gate.code for gate in patient.assessed().gates if gate.untested]
+
+    assert untested(with_af()) == ["troponin", "rhythm"]
+    assert untested(with_af().measure("troponin", 5).rhythm("afib")) == []

@@ -72,6 +72,7 @@ def service(folder: Path, headers: Callable[[], dict[str, str]] = dict, **settin
     """Set up as `serve` does it, with the log, the shared metrics and the audit trail."""
     from service import logs
     from service.app import create_app
+    from service.heap import limit_heap
     from service.metrics import share_between_workers
     from service.runtime import runtime
     from service.settings import Settings
@@ -79,6 +80,7 @@ def service(folder: Path, headers: Callable[[], dict[str, str]] = dict, **settin
     own = Path(mkdtemp(dir=folder))
     (own / "metrics").mkdir()
     logs.configure()
+    limit_heap()
     share_between_workers(own / "metrics")
     settings |= {"database_url": f"sqlite:///{own}/store.db", "public_url": PUBLIC_URL}
     app = create_app(Settings.model_validate(settings))

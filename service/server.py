@@ -1,10 +1,8 @@
 """Runs the app under gunicorn: a few processes, each with threads that wait on FHIR servers."""
 
-import ctypes
 import gc
 import logging
 import os
-import platform
 import shutil
 import socket
 import struct
@@ -24,6 +22,7 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from service import logs
 from service.errors import CRASH, FHIR_JSON, operation_outcome
+from service.heap import limit_heap
 from service.metrics import share_between_workers
 from service.runtime import runtime
 from service.store.errors import StoreRefused, StoreUnavailable
@@ -33,7 +32,6 @@ log = logging.getLogger(__name__)
 THREADS = 16
 STALLED_CALLER_SECONDS = 10
 STOP_SECONDS = 25  # Within the 30 that Kubernetes allows by default.
-_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class Listener:
@@ -67,7 +65,7 @@ def scratch_folder() -> Iterator[Path]:
 def serve(listener: Listener, make_app: Callable[[], Flask], workers: int) -> None:
     """Serve until SIGTERM, then finish the calls under way and write out the audit trail."""
     logs.configure()
-    _share_one_heap()
+    limit_heap()
     with scratch_folder() as folder:
         share_between_workers(folder)
         app = make_app()
@@ -95,12 +93,6 @@ def serve(listener: Listener, make_app: Callable[[], Flask], workers: int) -> No
             "worker_exit": lambda arbiter, worker: store.close() if worker.pid == os.getpid() else None,
         }
         _Server(app, options).run()
-
-
-def _share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each keeps room for the largest request that it has seen."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 class _Server(BaseApplication):  # type: ignore[misc]

@@ -1,5 +1,7 @@
 """The Flask app."""
 
+import logging
+
 from flask import Flask
 
 from service import access, cors, errors, monitoring, pages, questionnaires
@@ -25,6 +27,7 @@ def create_app(settings: Settings, *, anonymous: bool = False) -> Flask:
         raise SettingsError(f"setting DATABASE_URL: {error}") from None
 
     app = Flask(__name__, static_folder=None)
+    app.logger = logging.getLogger("flask")  # It quotes a request's path, so it must not pass for one of ours.
     app.config["MAX_CONTENT_LENGTH"] = MAX_BYTES
     Runtime(settings, Assessor(settings), store, metrics).attach(app)
     errors.install(app)

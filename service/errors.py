@@ -7,9 +7,10 @@ import msgspec
 from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException
 
+from service.ehr.client import FHIR_JSON
+
 log = logging.getLogger(__name__)
 
-FHIR_JSON = "application/fhir+json"
 CRASH = "The service failed, so nothing was assessed. Its log has the details."
 _ISSUE_TYPES = {
     400: "invalid",

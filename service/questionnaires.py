@@ -6,7 +6,8 @@ from flask import Blueprint, Response, jsonify
 
 from cards.questionnaire import questionnaire
 from pathways import PATHWAYS
-from service.errors import FHIR_JSON, Refusal
+from service.ehr.client import FHIR_JSON
+from service.errors import Refusal
 from service.runtime import runtime
 
 blueprint = Blueprint("questionnaires", __name__, url_prefix="/Questionnaire")

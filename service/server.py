@@ -21,7 +21,8 @@ from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseExc
 from gunicorn.workers.gthread import ThreadWorker
 
 from service import logs
-from service.errors import CRASH, FHIR_JSON, operation_outcome
+from service.ehr.client import FHIR_JSON
+from service.errors import CRASH, operation_outcome
 from service.heap import limit_heap
 from service.metrics import share_between_workers
 from service.runtime import runtime
@@ -43,7 +44,8 @@ class Listener:
         try:
             self.socket = socket.create_server((host, port), family=family, backlog=2048)
         except OSError as error:
-            raise click.ClickException(f"cannot listen on {host} port {port}: {error.strerror}") from None
+            reason = str(error.strerror).partition(" (while attempting")[0]
+            raise click.ClickException(f"cannot listen on {host} port {port}: {reason}") from None
         # Accepted sockets inherit this. Without it, a caller that stops halfway would hold a thread for good.
         for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
             self.socket.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALLED_CALLER_SECONDS, 0))

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainValidator, StringConstraints
 from pydantic_settings import NoDecode
 
-from service.ehr.addresses import BaseUrl, is_loopback
+from service.ehr.addresses import BaseUrl
 from service.store.options import StoreOptions
 
 
@@ -23,7 +23,7 @@ def _origin(text: str) -> str:
 def _key_source(text: str) -> str:
     if "://" in text:
         url = BaseUrl.parse(text.partition("?")[0])
-        if url.scheme != "https" and not is_loopback(url.host):
+        if not url.is_private:
             raise ValueError("keys must come by https://, or whoever is on the path could replace them")
         return f"{url.scheme}:{text.partition(':')[2]}"
     return text

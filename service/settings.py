@@ -5,6 +5,7 @@ import difflib
 import os
 import tomllib
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_origin
 
@@ -87,8 +88,20 @@ class Settings(_LayerSettings):
             raise ValueError("CLIENTS lists an issuer twice")
         if self.smart_client_secret and not self.smart_client_id:
             raise ValueError("SMART_CLIENT_SECRET needs SMART_CLIENT_ID")
+        if self.smart_client_id and self.clients and self.public_url and not self.public_url.is_private:
+            raise ValueError("SMART_CLIENT_ID needs an https:// PUBLIC_URL, since the review page shows a chart")
+        self._check_nesting()
         self.options(PathwayOptions)
         return self
+
+    def _check_nesting(self) -> None:
+        """Links are followed anywhere under a base URL, so one client's must not hold another's."""
+        for client in self.clients:
+            allowed = self.servers_for(client.issuer)
+            closed = (server for other in self.clients for server in other.fhir_servers if server not in allowed)
+            for inner, outer in product(closed, allowed):
+                if outer.covers(inner):
+                    raise ValueError(f"CLIENTS: {inner} is closed to {client.issuer}, yet lies under its {outer}")
 
     def options(self, layer: type[Layer], **worked_out: Any) -> Layer:
         names = (item.name for item in dataclasses.fields(layer) if item.name not in _WORKED_OUT)

@@ -10,7 +10,8 @@ from mappers.decoding import RESOURCE_TYPES
 from service.demo import search
 from service.demo.ehr import ehr
 from service.demo.record import Json, Record
-from service.errors import FHIR_JSON, Refusal
+from service.ehr.client import FHIR_JSON
+from service.errors import Refusal
 
 blueprint = Blueprint("demo_fhir", __name__, url_prefix="/fhir/<any(samples, dropped):server>")
 

@@ -12,7 +12,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 # Servers differ in how they decode these, so a path that holds one may not lead where it seems to.
 _AMBIGUOUS_SEGMENT = re.compile(r"^\.\.?(;|$)|[/\\%\x00-\x1f]")
 # Wider than FHIR's own pattern, which Epic exceeds, but with nothing that means something in a path or a search.
-_ID = re.compile(r"(?!\.+(;|$))[^\s/\\?#&,|$%\x00-\x1f\x7f]{1,512}")
+_ID = re.compile(r"(?!(\.+|_history|_search|\*)(;|$))[^\s/\\?#&,|$%\x00-\x1f\x7f]{1,512}")
 
 
 def is_id(text: str) -> bool:
@@ -67,8 +67,16 @@ class BaseUrl:
         port = "" if self.port == _DEFAULT_PORTS[self.scheme] else f":{self.port}"
         return f"{self.scheme}://{self.host}{port}"
 
+    @property
+    def is_private(self) -> bool:
+        """Whether what is sent there is hidden from the network."""
+        return self.scheme == "https" or is_loopback(self.host)
+
     def __str__(self) -> str:
         return self.origin + self.path
+
+    def covers(self, other: Self) -> bool:
+        return other.origin == self.origin and f"{other.path}/".startswith(f"{self.path}/")
 
     def resolve(self, link: str, *, found_at: str | None = None) -> str | None:
         """The absolute URL that a link leads to, or None if that is not under this base."""
@@ -76,6 +84,4 @@ class BaseUrl:
             target, request_uri = self._split(urljoin(found_at or f"{self}/", link))
         except ValueError:
             return None
-        if target.origin != self.origin or not f"{target.path}/".startswith(f"{self.path}/"):
-            return None
-        return self.origin + request_uri
+        return self.origin + request_uri if self.covers(target) else None

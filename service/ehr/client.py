@@ -7,6 +7,7 @@ from service.ehr.addresses import BaseUrl
 from service.ehr.transport import FetchError, send
 from service.payloads import MAX_BYTES
 
+FHIR_JSON = "application/fhir+json"
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _MAX_REDIRECTS = 3
 
@@ -22,7 +23,7 @@ class FhirClient:
     def __init__(self, base: BaseUrl, token: str | None, seconds: float) -> None:
         self.base = base
         self.deadline = time.monotonic() + seconds
-        self._headers = {"Accept": "application/fhir+json"}
+        self._headers = {"Accept": FHIR_JSON}
         if token:
             self._headers["Authorization"] = f"Bearer {token}"
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import msgspec
 
 from mappers.queries import Query
-from mappers.records import Records, Supply
+from mappers.records import Page, Records, Supply
 from mappers.resources import Encounter, Medication, Patient
 from service.ehr.client import FhirClient
 from service.ehr.prefetch import Standing, read_prefetch
@@ -105,12 +105,12 @@ class _Fetches:
             return
         excused = frozenset() if query.kind in ESSENTIAL else NOT_OFFERED
         fetch = _Fetch(query.key, query.kind, excused, standing.supply if standing.has_data else Supply.NOT_SUPPLIED)
-        base, page, count = self._client.base, standing.first_page, 0
+        base, page, earlier = self._client.base, standing.first_page, Page()
         # Our own Observation query is narrowed by date, where the prefetch would page through a lifetime.
         if page and page.next_url and query.kind != "Observation":
             following = base.resolve(page.next_url, found_at=base.resolve(url))
-            url, count = (following, page.count) if following else (url, 0)
-        self._start(fetch, partial(search, self._client, url, query.kind, count))
+            url, earlier = (following, page) if following else (url, earlier)
+        self._start(fetch, partial(search, self._client, url, query.kind, earlier))
 
     def finish(self) -> None:
         try:

@@ -7,7 +7,7 @@ import msgspec
 
 from mappers.queries import Query
 from mappers.records import Page, Records, Supply
-from service.ehr.reads import FEWER_THAN_TOTAL, SOMETHING_ELSE, holds_only_others
+from service.ehr.reads import FEWER_THAN_TOTAL, SOMETHING_ELSE, add_page, holds_only_others
 
 _NULL = msgspec.Raw(b"null")
 
@@ -27,7 +27,7 @@ def read_prefetch(
     prefetch: Mapping[str, msgspec.Raw], queries: Sequence[Query], patient_id: str, records: Records
 ) -> dict[Query, Standing]:
     """Add every value to `records`, whatever its key."""
-    pages = {key: records.add(value) for key, value in prefetch.items()}
+    pages = {key: add_page(records, value) for key, value in prefetch.items()}
     # A caller's own key may share a name with one of ours, and hold something else.
     ours = {
         query: pages.pop(query.key)

@@ -1,10 +1,13 @@
 """A FHIR read, and a search followed to its last page. Each keeps what it got before it raises FetchError."""
 
 import re
+from dataclasses import replace
 from urllib.parse import unquote
 
+from msgspec import Raw
+
 from mappers.records import Page, Records
-from mappers.resources import AnyResource
+from mappers.resources import AnyResource, Medication
 from service.ehr.addresses import is_id
 from service.ehr.client import FhirClient
 from service.ehr.transport import FetchError
@@ -25,17 +28,18 @@ def read(client: FhirClient, reference: str, view: type[AnyResource], records: R
         raise FetchError(page.problem or SOMETHING_ELSE)
 
 
-def search(client: FhirClient, link: str, kind: str, count: int, records: Records) -> None:
-    """`count` is the number of results on the pages before `link`."""
-    url, body = client.get(link)
-    seen, room = {url}, MAX_BYTES
+def search(client: FhirClient, link: str, kind: str, earlier: Page, records: Records) -> None:
+    """`earlier` is the page that gave `link`, or an empty one."""
+    url, body = _get_with_or_without_include(client, link)
+    seen, room, count, total = {url}, MAX_BYTES, earlier.count, earlier.total
     while True:
-        page = records.add(body)
+        page = add_page(records, body)
         count += page.count
+        total = total if page.total is None else page.total  # A server need not repeat it on every page.
         if page.problem or not page.is_bundle or holds_only_others(page, kind):
             raise FetchError(page.problem or SOMETHING_ELSE)
         if not page.next_url:
-            if count < (page.total or 0):
+            if count < (total or 0):
                 raise FetchError(FEWER_THAN_TOTAL)
             return
         if client.base.resolve(page.next_url, found_at=url) in seen:
@@ -49,6 +53,25 @@ def search(client: FhirClient, link: str, kind: str, count: int, records: Record
             # Without its status: a server that gave page one does offer the type.
             raise FetchError(f"{error.reason}, for a later page") from None
         seen.add(url)
+
+
+def _get_with_or_without_include(client: FhirClient, link: str) -> tuple[str, bytes]:
+    """A server may refuse `_include`, and that must not pass for having no list of drugs."""
+    try:
+        return client.get(link)
+    except FetchError as error:
+        plain = re.sub(r"&_include=[^&]*", "", link)
+        if error.status not in (400, 501) or plain == link:
+            raise
+    return client.get(plain)
+
+
+def add_page(records: Records, json: bytes | Raw) -> Page:
+    """Counts the matches, as `Bundle.total` does. Included Medications would make up for missing drugs."""
+    before = len(records.of(Medication))
+    page = records.add(json)
+    included = len(records.of(Medication)) - before
+    return replace(page, count=page.count - included) if included else page
 
 
 def holds_only_others(page: Page, kind: str) -> bool:

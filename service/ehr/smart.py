@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 import jwt
 import msgspec
@@ -57,19 +58,20 @@ class Grant(msgspec.Struct, frozen=True):
         return found["kind"] if found else ""
 
 
-def discover(server: BaseUrl) -> Configuration:
+def discover(iss: str) -> Configuration:
+    server = BaseUrl.parse(iss)
     body = _ask("SMART configuration", "GET", f"{server}/.well-known/smart-configuration", {})
     try:
         found = msgspec.json.decode(body, type=Configuration)
-        endpoints = [
-            BaseUrl.parse(url.partition("?")[0]) for url in (found.authorization_endpoint, found.token_endpoint)
-        ]
+        # SMART asks that an older server's relative endpoints be resolved against its base.
+        authorize, token = (urljoin(iss, url) for url in (found.authorization_endpoint, found.token_endpoint))
+        endpoints = [BaseUrl.parse(url.partition("?")[0]) for url in (authorize, token)]
     except (ValueError, RecursionError):
         raise LaunchError("its SMART configuration names no authorization and token endpoints") from None
     for url in endpoints:
         if url.scheme != "https" and url.origin != server.origin and not (_is_local(url) and _is_local(server)):
             raise LaunchError("its SMART endpoints do not use https")
-    return found
+    return msgspec.structs.replace(found, authorization_endpoint=authorize, token_endpoint=token)
 
 
 def _is_local(url: BaseUrl) -> bool:
@@ -93,8 +95,9 @@ class SmartApp:
     redirect_uri: str
 
     def authorization_url(
-        self, server: BaseUrl, configuration: Configuration, scope: list[str], *, launch: str, state: str, verifier: str
+        self, iss: str, configuration: Configuration, scope: list[str], *, launch: str, state: str, verifier: str
     ) -> str:
+        """`iss` is as the EHR spelled it, since it may compare `aud` letter by letter."""
         url: str = prepare_grant_uri(
             configuration.authorization_endpoint,
             self.client_id,
@@ -103,7 +106,7 @@ class SmartApp:
             scope,
             state,
             launch=launch,
-            aud=str(server),
+            aud=iss,
             code_challenge=create_s256_code_challenge(verifier),
             code_challenge_method="S256",
         )

@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 import msgspec
 
 from service.ehr.addresses import BaseUrl, is_id
+from service.ehr.client import FHIR_JSON
 from service.ehr.transport import FetchError, send
 
 SECONDS = 6
-FHIR_JSON = "application/fhir+json"
 
 
 class _Created(msgspec.Struct, rename="camel"):

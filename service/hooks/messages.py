@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from mappers.records import reference_id
 from service.ehr.addresses import is_id
 from service.ehr.client import is_token
 
@@ -41,6 +42,7 @@ class Context(Struct, rename="camel"):
 
 class Authorization(Struct):
     access_token: Annotated[str, Meta(max_length=65_536)]
+    patient: str | None = None
 
     def __post_init__(self) -> None:
         if not is_token(self.access_token):
@@ -67,6 +69,10 @@ class HookRequest(Struct, rename="camel"):
             raise ValueError("order-sign needs a Bundle in context.draftOrders")
         if self.hook == "encounter-discharge" and not self.context.encounter_id:
             raise ValueError("encounter-discharge needs context.encounterId")
+        # A server may answer such a token with empty lists, which would read as a clean chart.
+        granted = self.fhir_authorization and self.fhir_authorization.patient
+        if granted and reference_id(granted) != self.context.patient_id:
+            raise ValueError("fhirAuthorization is for another patient than context.patientId")
 
 
 class Coding(Struct):

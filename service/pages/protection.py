@@ -2,7 +2,8 @@
 
 from flask import Blueprint, Response, g, render_template, request
 
-from service.errors import FHIR_JSON, operation_outcome
+from service.ehr.client import FHIR_JSON
+from service.errors import operation_outcome
 from service.runtime import runtime
 from service.store.errors import StoreError
 

@@ -29,10 +29,6 @@ class AuditTrail:
         self.behind = False
         self.lost = 0
 
-    @property
-    def waiting(self) -> int:
-        return len(self._queue)
-
     def add(self, entry: Entry) -> None:
         if len(self._queue) < MAX_WAITING:
             self._queue.append(entry)

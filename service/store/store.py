@@ -29,11 +29,10 @@ TIDY_EVERY_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Health:
-    """One worker's view. `waiting` and `lost` count audit entries."""
+    """One worker's view. `lost` counts audit entries."""
 
     ok: bool
     fault: str | None
-    waiting: int
     lost: int
 
 
@@ -103,7 +102,7 @@ class Store:
             fault = "audit entries have been lost since this worker started"
         if not fault and self._audit.behind:
             fault = "audit entries are waiting in the spool"
-        return Health(ok=fault is None, fault=fault, waiting=self._audit.waiting, lost=self._audit.lost)
+        return Health(ok=fault is None, fault=fault, lost=self._audit.lost)
 
     def purge(self) -> int:
         """Remove one batch of what is past its time, and return how many rows went."""

@@ -68,9 +68,3 @@ class Vault:
         lock = _Lock(purpose, key)
         delete = vault.delete().where(lock.live_row()).returning(vault.c.sealed)
         return lock.unseal(self._database.run(lambda connection: connection.scalar(delete)))
-
-    def replace(self, purpose: str, key: str, content: Mapping[str, Any]) -> bool:
-        """Change the content but not the expiry. False if the row has gone."""
-        lock = _Lock(purpose, key)
-        update = vault.update().where(lock.live_row()).values(sealed=lock.seal(content))
-        return self._database.run(lambda connection: connection.execute(update).rowcount == 1)

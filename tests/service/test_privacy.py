@@ -109,3 +109,10 @@ def test_another_librarys_line_is_only_its_place(written):
     logging.getLogger("sqlalchemy.engine").warning(f"row {MARK}")
     assert MARK not in written.getvalue()
     assert "test_privacy.py" in json.loads(written.getvalue())["message"]
+
+
+def test_a_crash_while_an_error_is_being_sent_does_not_log_the_path(start, written):
+    ehr = start()
+    ehr.app.after_request(crash)
+    assert ehr.http.get(f"/{MARK}").status_code == 500
+    assert "ValueError" in written.getvalue() and MARK not in written.getvalue()

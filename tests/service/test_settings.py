@@ -1,5 +1,6 @@
 import codecs
 import datetime
+import json
 import pickle
 
 import pytest
@@ -25,6 +26,7 @@ HGB = "hemoglobin"
 issuer = "https://ehr.example"
 jwks = "https://ehr.example/keys?v=1"
 """
+TENANTS = json.dumps([{"issuer": id, "jwks": "k", "fhir_servers": [f"https://ehr.example/r4/{id}"]} for id in "ab"])
 
 
 @pytest.fixture
@@ -75,6 +77,11 @@ def test_the_environment_overrides_the_file(load):
     assert [(client.issuer, client.audiences) for client in settings.clients] == [("Other", ("Cardiac",))]
 
 
+def test_clients_may_have_servers_side_by_side_on_one_host(load):
+    settings = load(CLIENTS=TENANTS, SMART_CLIENT_ID="x", PUBLIC_URL="https://cds.example").settings
+    assert list(map(str, settings.servers_for("a"))) == ["https://ehr.example/r4/a"]
+
+
 def test_a_file_as_windows_saves_it_reads_the_same(load):
     assert load(codecs.BOM_UTF8 + FILE.replace("\n", "\r\n").encode()).settings == load(FILE).settings
 
@@ -117,6 +124,9 @@ def test_a_parameter_file_replaces_its_model_once(load, tmp_path):
         (None, {"CLIENTS": '[{"issuer": "a", "jwks": "b", "fhir_server": "c"}]'}, "CLIENTS.0.fhir_server"),
         (None, {"CLIENTS": '[{"issuer": "a", "jwks": "http://ehr.example/keys"}]'}, "https://"),
         (None, {"CLIENTS": '[{"issuer": "a", "jwks": "b"}, {"issuer": "a", "jwks": "c"}]'}, "twice"),
+        (None, {"CLIENTS": TENANTS, "FHIR_SERVERS": "https://ehr.example/r4"}, "r4/b is closed to a, yet lies under"),
+        (None, {"CLIENTS": TENANTS.replace("r4/a", "r4")}, "r4/b is closed to a, yet lies under"),
+        (None, {"CLIENTS": TENANTS, "SMART_CLIENT_ID": "x", "PUBLIC_URL": "http://cds.example"}, "https:// PUBLIC"),
         (None, {"DATABASE_URL": "mysql://cds:hunter2@db/cds"}, "DATABASE_URL"),
         (None, {"FHIR_SERVERS": "https://cds:hunter2@ehr.example"}, "password"),
         (None, {"FETCH_SECONDS": "0"}, "FETCH_SECONDS"),

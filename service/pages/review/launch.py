@@ -28,11 +28,12 @@ class _Launch(msgspec.Struct):
 
 @blueprint.get("/launch")
 def launch() -> Response:
-    app, server = _registered_app(), _allowed_server(request.args.get("iss", ""))
+    app, iss = _registered_app(), request.args.get("iss", "")
+    server = _allowed_server(iss)
     if not request.args.get("launch"):
         raise Refusal(400, "no-launch", f"The EHR sent no launch parameter. {OPEN_AGAIN}")
     try:
-        configuration = smart.discover(server)
+        configuration = smart.discover(iss)
     except smart.LaunchError as error:
         raise _failure(error) from None
     state, verifier = secrets.token_urlsafe(32), secrets.token_urlsafe(48)
@@ -40,9 +41,7 @@ def launch() -> Response:
     key = runtime().store.vault.put(f"launch:{state}", begun, LAUNCH_SECONDS)
     scope = smart.scopes((query.kind for query in runtime().assessor.queries()), configuration)
     response = redirect(
-        app.authorization_url(
-            server, configuration, scope, launch=request.args["launch"], state=state, verifier=verifier
-        )
+        app.authorization_url(iss, configuration, scope, launch=request.args["launch"], state=state, verifier=verifier)
     )
     cookies.give(response, _cookie(state), key, address("smart.callback"), LAUNCH_SECONDS)
     return response
@@ -59,7 +58,10 @@ def callback() -> Response:
     if "error" in request.args or not request.args.get("code"):
         raise Refusal(403, "not-authorized", f"The EHR did not grant access to the chart. {OPEN_AGAIN}")
     begun = msgspec.convert(stored, _Launch)
-    server = _allowed_server(begun.server)
+    server, issuer = _allowed_server(begun.server), begun.configuration.issuer
+    # RFC 9207: every EHR returns to this one address, and one's code must not go to another's token endpoint.
+    if issuer and request.args.get("iss", issuer) != issuer:
+        raise _failure(smart.LaunchError("another authorization server answered than was asked"))
     try:
         grant = app.exchange(begun.configuration, request.args["code"], begun.verifier)
     except smart.LaunchError as error:

@@ -81,6 +81,7 @@ def test_whatever_resolves_lies_under_the_base(parts):
 def test_an_id_may_be_long_but_not_part_of_a_url():
     assert is_id("e63wRTbPfr1p8UW81d8Seiw3.-_" * 6)
     assert not any(map(is_id, ["", ".", "..", "..;", "a/b", "a?b", "a&b=1", "a,b", "a#", "$all", "%2e", "a b", "a\n"]))
+    assert not any(map(is_id, ["_history", "_search", "_history;x", "*"]))
 
 
 def test_loopback_is_known_by_address_or_as_localhost():

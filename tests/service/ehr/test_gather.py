@@ -143,6 +143,29 @@ def test_a_relative_next_link_is_followed(fhir, link):
     assert (result.gaps, ids(result, Condition)) == ([], {"1", "2"})
 
 
+def test_a_total_on_the_first_page_alone_still_counts(fhir):
+    first = bundle(CONDITION, next_url="?page=2", total=3)
+    fhir.faults = {"Condition?page=2": reply(bundle(resource("Condition", "2"))), "Condition": reply(first)}
+    for value in (first, ABSENT):
+        assert [gap.reason for gap in gathered(fhir, conditions=value).gaps] == [reads.FEWER_THAN_TOTAL]
+
+
+@pytest.mark.parametrize(("total", "supply"), [(1, RECEIVED), (2, FAILED)])
+def test_an_included_medication_is_not_one_of_the_total(fhir, total, supply):
+    found = bundle(drug("Medication/a"), resource("Medication", "a"), total=total)
+    fhir.faults["MedicationRequest"] = reply(found)
+    for result in (gathered(medicationRequests=found), gathered(fhir, medicationRequests=ABSENT)):
+        assert result.records.supply("MedicationRequest") is supply
+
+
+def test_a_server_that_refuses_include_is_asked_without_it(fhir):
+    fhir.resources = [drug("Medication/a"), resource("Medication", "a")]
+    fhir.faults["MedicationRequest?patient=p&_include"] = reply(outcome(), 400)
+    template = "MedicationRequest?patient={{context.patientId}}&_include=MedicationRequest:medication&_count=9"
+    result = gather([Query("drugs", "MedicationRequest", template)], "p", client=FhirClient(fhir.base, None, 10))
+    assert (result.gaps, fhir.calls[1:]) == ([], ["MedicationRequest?patient=p&_count=9", "Medication/a"])
+
+
 def test_a_loop_of_pages_fails_and_keeps_what_it_saw(fhir):
     fhir.faults["Condition"] = reply(bundle(CONDITION, next_url="?page=2"))
     result = gathered(fhir, conditions=ABSENT)

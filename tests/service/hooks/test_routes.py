@@ -45,6 +45,16 @@ def test_no_prefetch_gets_the_same_card_page_by_page(ehr, fhir):
     assert {headers["Authorization"] for headers in fhir.headers} == {"Bearer token"}
 
 
+def test_a_token_for_another_patient_is_not_used(ehr, fhir):
+    body = ehr.request(fhir, prefetch=False)
+    body["fhirAuthorization"]["patient"] = "someone-else"
+    status, text = refusal(ehr.post(body))
+    assert (status, "for another patient" in text, fhir.calls) == (400, True, [])
+    for spelling in ("af-low-risk", "Patient/af-low-risk"):
+        body["fhirAuthorization"]["patient"] = spelling
+        assert suggestions(ehr.cards(body))
+
+
 def test_first_pages_alone_suffice_only_if_the_rest_can_be_fetched(start, ehr, fhir):
     fhir.page_size = 3
     body = ehr.request(fhir, token=None)

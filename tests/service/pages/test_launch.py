@@ -43,6 +43,28 @@ def test_the_card_links_to_the_launch_and_the_launch_follows_smart(ward):
     assert {"patient/Observation.rs", "patient/RiskAssessment.c"} < set(asked_for(ward)["scope"].split())
 
 
+def test_the_audience_is_spelled_as_the_ehr_spelled_iss(ward):
+    ward = ward()
+    response = ward.http.get("/smart/launch", query_string={"iss": f"{ward.ehr.url}/", "launch": "x"})
+    assert dict(parse_qsl(urlsplit(response.location).query))["aud"] == f"{ward.ehr.url}/"
+
+
+def test_relative_endpoints_are_resolved_against_the_server(ward):
+    ward = ward()
+    ward.ehr.configuration = {"authorization_endpoint": "/authorize", "token_endpoint": "token"}
+    response = ward.http.get(f"/smart/launch?{ward.ehr.launch_query('x')}")
+    assert response.location.startswith(f"{ward.ehr.base.origin}/authorize?")
+    assert "Bianca" in ward.review()["patient"]
+
+
+def test_a_code_from_another_authorization_server_is_not_sent_on(ward):
+    ward = ward()
+    ward.ehr.configuration["issuer"] = "ours"
+    page = visit(ward.http, f"{authorize(ward.http, ward.ehr, ward.patient)}&iss=theirs")
+    assert ("another authorization server" in page["problem"], ward.ehr.token_requests) == (True, [])
+    assert visit(ward.http, f"{authorize(ward.http, ward.ehr, ward.patient)}&iss=ours").status == 200
+
+
 def test_a_secret_goes_only_in_the_header_of_the_token_request(ward):
     ward = ward(smart_client_secret="hush")
     assert "Bianca" in ward.review()["patient"]

@@ -62,12 +62,10 @@ def test_launch_state_is_taken_once(store, new_store):
     assert list(filter(None, taken)) == [{"verifier": "v"}]
 
 
-def test_a_session_can_change_until_it_expires(store):
+def test_a_session_lasts_until_it_expires(store):
     key = store.vault.put("session", {"n": 1}, 60)
-    assert store.vault.replace("session", key, {"n": 2})
-    assert store.vault.get("session", key) == {"n": 2}
+    assert store.vault.get("session", key) == {"n": 1}
     sql(store, "UPDATE vault SET expires = expires - 61")
-    assert not store.vault.replace("session", key, {"n": 3})
     assert (store.vault.get("session", key), store.vault.take("session", key)) == (None, None)
 
 

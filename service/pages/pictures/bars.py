@@ -7,6 +7,8 @@ from typing import ClassVar
 from riskmodels.inputs import Span
 
 MARGIN = 0.04
+# The scale goes this far past a limit. At its very end, the line would seem to be labelled by the figures beside it.
+PAST_LIMIT = 1.6
 
 
 @dataclass(frozen=True)
@@ -18,17 +20,25 @@ class Bar:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """Drawn as a line across all the bars."""
+
+    amount: float
+    text: str
+
+
+@dataclass(frozen=True)
 class Bars:
     kind: ClassVar[str] = "bars"
     title: str
     caption: str
     bars: Sequence[Bar]
-    limit: float | None = None  # drawn as a line across all of them
+    limit: Limit | None = None
     least_extent: float = 0  # so that a small amount does not fill the width
 
     def place(self, amount: float) -> float:
         """As a percentage of the width."""
-        marks = (0, self.limit or 0, self.least_extent)
+        marks = (0, self.limit.amount * PAST_LIMIT if self.limit else 0, self.least_extent)
         ends = [*marks, *(end for bar in self.bars for end in (bar.amount.low, bar.amount.high))]
         least, width = min(ends), (max(ends) - min(ends)) or 1
         return round(100 * (amount - least) / width * (1 - MARGIN) + (100 * MARGIN / 2 if least else 0.3), 2)

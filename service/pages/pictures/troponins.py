@@ -12,7 +12,7 @@ from pathways.troponins import limit_of
 from riskmodels.catalog.esc_0_1h import ASSAYS
 from riskmodels.inputs import Span, Value, as_span
 from riskmodels.model import Model
-from service.pages.pictures.bars import Bar, Bars
+from service.pages.pictures.bars import Bar, Bars, Limit
 
 TITLE = "Troponins against their limit"
 MOST_SAMPLES = 12
@@ -37,7 +37,8 @@ def charted_troponins(case: Case) -> Bars | None:
     if not all(limits):
         return Bars(TITLE, "Not every result has a reference limit, so none is drawn.", bars[-MOST_SAMPLES:])
     stated = " or ".join(dict.fromkeys(f"{limit:g}" for limit in limits))
-    return Bars(TITLE, f"The dashed line is the upper reference limit, {stated} ng/L.", bars[-MOST_SAMPLES:], 1)
+    caption = f"The dashed line is the upper reference limit, {stated} ng/L."
+    return Bars(TITLE, caption, bars[-MOST_SAMPLES:], Limit(1, f"Limit {stated}"))
 
 
 def _label(sample: Reading, first: Reading, now: float) -> str:
@@ -56,16 +57,16 @@ def entered_troponins(model: Model, values: Mapping[str, Value]) -> Bars | None:
     items = [item for item in model.inputs.values() if item.name.startswith("troponin") and item.kind == "number"]
     assay = ASSAYS.get(str(values.get("troponin_assay")))
     if all(item.name.endswith("_ratio") for item in items):
-        limit, caption = 1.0, "The dashed line is the upper reference limit."
+        limit, caption = Limit(1, "Limit"), "The dashed line is the upper reference limit."
     elif assay:
-        limit, caption = assay.high, f"The dashed line is this assay's rule-in level, {assay.high:g} ng/L."
+        limit = Limit(assay.high, f"Rule-in {assay.high:g}")
+        caption = f"The dashed line is this assay's rule-in level, {assay.high:g} ng/L."
     else:
         return None
     bars = []
     for item in (item for item in items if item.name in values):
         span = as_span(values[item.name])
-        drawn = Span(span.low, min(span.high, max(span.low, limit) * 4))
-        bars.append(
-            Bar(item.label, drawn, value_text(item, values[item.name]), "over" if span.top > limit else "plain")
-        )
+        drawn = Span(span.low, min(span.high, max(span.low, limit.amount) * 4))
+        tone = "over" if span.top > limit.amount else "plain"
+        bars.append(Bar(item.label, drawn, value_text(item, values[item.name]), tone))
     return Bars(TITLE, caption, bars, limit) if bars else None

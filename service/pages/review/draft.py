@@ -11,19 +11,11 @@ import msgspec
 from cards.questionnaire_response import Entry, questionnaire_response
 from pathways import PATHWAYS
 from pathways.assessment import Evidence
-from riskmodels import MODELS
 from riskmodels.inputs import Input, Value
 from service.pages.forms import Entries, read_entries
 from service.pages.review.seen import Seen, untimed
 from service.pages.review.sessions import Session
 from service.pages.review.snapshots import Appraisal
-
-# The ICD model refuses a recovered ventricle or class IV, but a clinician must be able to say so, which ends the card.
-WIDER = {"icd-counseling": {name: MODELS["euroscore-2"].inputs[name] for name in ("lvef_percent", "nyha_class")}}
-
-
-def answerable(pathway_id: str) -> dict[str, Input]:
-    return {**PATHWAYS[pathway_id].inputs, **WIDER.get(pathway_id, {})}
 
 
 def identifier(*content: object) -> UUID:
@@ -42,7 +34,7 @@ class Draft:
 
     @classmethod
     def submitted(cls, session: Session, pathway_id: str, seen: Seen, form: Mapping[str, str]) -> "Draft":
-        items = answerable(pathway_id)
+        items = PATHWAYS[pathway_id].inputs
         asked = tuple(dict.fromkeys(name for name in form.get("asked", "").split() if name in items))
         return cls(session, pathway_id, form["form_key"], seen, read_entries(items.values(), form), asked)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from cards.inputs import value_text
 from cards.text import ago, one_line
 from mappers.facts import UNDATED
+from pathways import PATHWAYS
 from pathways.assessment import Assessment, Evidence
 from riskmodels.inputs import Input
 from service.pages.forms import Field
-from service.pages.review.draft import Draft, answerable, standing_values
+from service.pages.review.draft import Draft, standing_values
 from service.pages.review.snapshots import Appraisal
 
 LONGEST_QUOTE = 80
@@ -32,7 +33,7 @@ class Sheet:
 
 
 def sheet(draft: Draft, charted: Appraisal, drafted: Appraisal) -> Sheet:
-    items, now = answerable(draft.pathway_id), charted.outcome.time
+    items, now = PATHWAYS[draft.pathway_id].inputs, charted.outcome.time
     before, after = (_open(appraisal.assessment(draft.pathway_id)) for appraisal in (charted, drafted))
     # A row that is being answered stays where it is.
     newly_open = (name for name in (*before, *after) if name not in draft.entries.typed)

@@ -120,6 +120,13 @@ def test_troponins_are_drawn_against_their_limit(ward):
     assert (first / limit, second / limit) == pytest.approx((12 / 14, 47 / 14), rel=0.02)
 
 
+def test_the_limit_has_its_own_label_and_stands_clear_of_the_results(ward):
+    page, picture = ward("chest-pain-low-risk").review(), "picture-troponins-against-their-limit"
+    [label] = page.find("text", picture)
+    assert {line["x1"] for line in page.find("line", picture) if line["class"] == "limit"} == {label["x"]}
+    assert "Limit 14" in page[picture] and float(label["x"][:-1]) < 65
+
+
 def test_chart_text_stays_text(ward):
     ward = ward()
     page = ward.review()

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from math import inf
 from typing import Literal
 
+from msgspec.structs import replace
+
 from mappers import resources as fhir
 from mappers.context import Context, source_of
-from mappers.facts import Diagnosis, Encounter, Meaning
+from mappers.facts import HOUR, UNDATED, Diagnosis, Encounter, Meaning
 from mappers.meanings import NO_MEANING
 
 KINDS: dict[str, Literal["emergency", "observation", "inpatient"]] = {
@@ -16,6 +18,7 @@ KINDS: dict[str, Literal["emergency", "observation", "inpatient"]] = {
     "observation_visit": "observation",
 }
 NOT_A_DIAGNOSIS = re.compile(r"\b(Observation|Procedure)/")
+SEPARATE_ARRIVALS = 12 * HOUR
 ENDED = frozenset({"finished", "completed", "discharged", "discontinued"})
 
 
@@ -39,6 +42,7 @@ def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | N
         end=start[0] if end == inf and status in ENDED else end,
         part_of=context.id_in(encounter.part_of),
         planned=status == "planned",
+        end_is_vague=status in ENDED and 0 < len(period.end) <= len("2026-03-10"),
         reasons=tuple(
             Diagnosis(
                 source=source,
@@ -52,6 +56,20 @@ def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | N
         ),
         reason_sources=frozenset(f"Condition/{context.id_in(reference)}" for reference in references),
     )
+
+
+def closed_by_the_next(encounters: list[Encounter]) -> list[Encounter]:
+    """Nobody is in two emergency visits a day apart. One left open must not lend its results to the next."""
+    arrivals = [encounter for encounter in encounters if encounter.kind == "emergency"]
+
+    def closed(visit: Encounter) -> Encounter:
+        if visit.kind != "emergency" or visit.time == UNDATED or not (visit.end == inf or visit.end_is_vague):
+            return visit
+        soonest = visit.time + (1 if visit.end_is_vague else SEPARATE_ARRIVALS)
+        later = [e.time for e in arrivals if e.time >= soonest and e.part_of != visit.id and visit.part_of != e.id]
+        return replace(visit, end=min([visit.end, *later]))
+
+    return list(map(closed, encounters))
 
 
 def _kind(context: Context, encounter: fhir.Encounter) -> Literal["emergency", "observation", "inpatient", "other"]:

@@ -103,6 +103,7 @@ class Encounter(Fact, frozen=True, kw_only=True):
     end: float  # infinite while it goes on
     part_of: str = ""
     planned: bool = False
+    end_is_vague: bool = False  # it is over, but we know only the day
     reasons: tuple[Diagnosis, ...] = ()
     reason_sources: frozenset[str] = frozenset()
 

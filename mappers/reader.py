@@ -10,7 +10,7 @@ from mappers.conditions import read_condition
 from mappers.context import Context, source_of, start_of
 from mappers.decoding import Damaged
 from mappers.drugs import Drugs
-from mappers.encounters import read_encounter
+from mappers.encounters import closed_by_the_next, read_encounter
 from mappers.facts import UNDATED, Damage
 from mappers.meanings import NO_MEANING
 from mappers.observations import Observations
@@ -57,7 +57,7 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
         died=_died(context, patient),
         zone=context.zone,
         supply={kind: records.supply(kind) for kind in fhir.VIEWS},
-        encounters=[encounter for encounter in encounters if not encounter.planned],
+        encounters=closed_by_the_next([encounter for encounter in encounters if not encounter.planned]),
         planned_encounters=[encounter for encounter in encounters if encounter.planned],
         diagnoses=list(filter(None, (read_condition(context, condition) for condition in records.of(fhir.Condition)))),
         observations=Observations(context, [*records.of(fhir.Observation), *salvaged, *contained]),

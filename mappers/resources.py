@@ -292,6 +292,7 @@ class QuestionnaireResponse(Clinical, frozen=True):
 
 class Issue(View, frozen=True):
     severity: str = ""
+    code: str = ""
     details: Concept | None = None
 
 

@@ -61,8 +61,11 @@ def read_report(context: Context, report: fhir.DiagnosticReport) -> Report | Non
         return None
     status, meaning = report.status.lower(), _classified(context, report.code, report.category)
     conclusions = tuple(found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts)
+    stamp = context.stamp(report, report.effective_date_time or start_of(report.effective_period), report.issued)
+    if not report.issued:  # it is written after the examination
+        stamp["charted"] = max(stamp["charted"], context.last_updated(report))
     return Report(
-        **context.stamp(report, report.effective_date_time or start_of(report.effective_period), report.issued),
+        **stamp,
         meaning=meaning,
         final=status not in ("registered", "partial")
         and (status != "preliminary" or bool(conclusions or report.result)),

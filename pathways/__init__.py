@@ -30,6 +30,7 @@ PATHWAYS: Mapping[str, Pathway] = {
     module.PATHWAY.id: module.PATHWAY
     for module in (cardiac_arrest, chest_pain, af_discharge, af_anticoagulation, cardiac_surgery, icd_counseling)
 }
+GATED = [pathway for pathway in PATHWAYS.values() if pathway.scope == "discharge"]
 ORDERED = ("cardiac-surgery", "icd-counseling")
 ALWAYS_NEEDED = (Need("Encounter"), CONDITIONS, Need("QuestionnaireResponse"))
 NEEDED_IN_A_VISIT = (
@@ -80,7 +81,10 @@ def assess(chart: Chart, moment: Moment, options: PathwayOptions) -> Outcome:
     acute = [pathway for pathway in applying if pathway.scope != "standing"]
     assessed = [pathway for pathway in acute if reasons[pathway.id] is None]
     assessments = decide(
-        [Workup(pathway, case, [other.id for other in assessed if other is not pathway]) for pathway in assessed],
+        [
+            Workup(pathway, case, [other.id for other in assessed if other is not pathway], GATED)
+            for pathway in assessed
+        ],
         anticoagulation=workups["af-anticoagulation"],
         switched_off=[pathway for pathway in acute if pathway not in assessed],
     )

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from mappers.facts import DAY, YEAR, Diagnosis, Fact, Reading
+from mappers.records import Supply
 from pathways import concepts
 from pathways.assessment import Assessment, Evidence, Finding
 from pathways.case import Case, of_kind
 from pathways.concepts import group
-from pathways.history import SHARED_SOURCES
+from pathways.history import SHARED_SOURCES, in_hospice
 from pathways.medicines import ordered_in_visit, perhaps_taken, stopped_since, taken_at_home
 from pathways.pathway import Pathway, Workup
 from pathways.phrases import stated
@@ -27,6 +28,7 @@ from pathways.sources import (
 )
 from riskmodels.inputs import as_span
 
+ORAL = group("oral_anticoagulant")
 ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")
 # The sex point aside: 2 in men, 3 in women.
 INDICATED_FROM = 2
@@ -51,20 +53,39 @@ def _active_af(case: Case) -> list[Diagnosis]:
 
 
 def _is_protected(case: Case) -> bool:
-    """A dose of heparin in the visit does not count."""
+    """A dose of heparin in the visit does not count, nor a ward's prophylaxis."""
     orders = [order for order in ordered_in_visit(case, ANTICOAGULANTS) if order.status == "taken"]
-    closed = [p for p in of_kind(case.procedures, group("laa_occlusion")) if p.status == "done"]
-    coded = case.diagnosed(group("long_term_anticoagulant", "laa_occlusion"))
+    in_hospital = case.visit.acute or case.visit.inpatient
+    coded = [d for d in case.diagnosed(group("long_term_anticoagulant")) if case.is_active(d) and not d.suspected]
     return bool(
         taken_at_home(case, ANTICOAGULANTS)
-        or any(order.is_a("oral_anticoagulant") or order.for_home or not case.visit.acute for order in orders)
-        or closed
-        or any(case.is_active(d) and not d.suspected and not _code_is_outdated(case, d) for d in coded)
+        or any(order.is_a("oral_anticoagulant") or order.for_home or not in_hospital for order in orders)
+        or any(not stopped_since(case, ORAL, diagnosis) for diagnosis in coded)
+        or _appendage_is_closed(case)
     )
 
 
-def _code_is_outdated(case: Case, diagnosis: Diagnosis) -> bool:
-    return diagnosis.is_a("long_term_anticoagulant") and stopped_since(case, group("oral_anticoagulant"), diagnosis)
+def _appendage_is_closed(case: Case) -> bool:
+    """It is no protection from clots that form on a valve."""
+    closure = group("laa_occlusion")
+    done = any(procedure.status == "done" for procedure in of_kind(case.procedures, closure))
+    listed = any(not diagnosis.suspected for diagnosis in case.diagnosed(closure))
+    return (done or listed) and not case.diagnosed(group("mitral_stenosis", "mechanical_valve"))
+
+
+def _may_be_protected(case: Case) -> bool:
+    """Too doubtful to clear the gate, but enough to make "none recorded" untrue."""
+    return bool(
+        not case.chart.drugs_received
+        or case.chart.supply["Procedure"] is Supply.FAILED
+        or perhaps_taken(case, ANTICOAGULANTS)
+        or any(case.within(dose, 2 * DAY) for dose in of_kind(case.doses, ORAL))
+        or any(
+            order.status != "stopped" and case.within(order, 2 * DAY)
+            for order in of_kind(case.drugs, ORAL)
+            if order.ordered
+        )
+    )
 
 
 def _indications(case: Case, *, suspected_too: bool) -> list[str]:
@@ -90,8 +111,10 @@ def why_silent(workup: Workup) -> str | None:
         return "no active AF or flutter is charted"
     if _is_protected(case):
         return "an anticoagulant or an appendage closure is charted"
-    if not case.chart.drugs_received or perhaps_taken(case, ANTICOAGULANTS):
-        return "the drug list leaves it open whether an anticoagulant is taken"
+    if in_hospice(case):
+        return "the patient is in hospice care"
+    if _may_be_protected(case):
+        return "the chart leaves it open whether an anticoagulant is taken"
     if case.recent_events(EVENTS, AFTER_EVENT):
         return "there was a major bleed, a stroke or an arrest in the last 30 days"
     if workup.answers.says(ANTICOAGULATION_ADDRESSED.name) is True and not case.moment.best_case:
@@ -202,7 +225,7 @@ PATHWAY = Pathway(
     },
     questions=(ANTICOAGULATION_ADDRESSED,),
     also_needs=(PROCEDURES,),
-    also_answered_in=("af-discharge",),
+    also_answered_in=("af-discharge", "chest-pain"),
     why_silent=why_silent,
     conclude=conclude,
 )

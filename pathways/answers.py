@@ -24,13 +24,6 @@ def holding(case: Case, pathway: str, *, standing: bool) -> list[Answer]:
     return [a for a in given if (a.encounter in visit.encounters if a.encounter and visit.id else visit.holds(a))]
 
 
-def said_in_any_form(case: Case, name: str, value: bool) -> str | None:
-    """The source of this visit's newest answer of that name, if it is that value."""
-    pathways = {answer.pathway for answer in case.chart.answers if answer.name == name}
-    given = [answer for pathway in pathways for answer in holding(case, pathway, standing=False) if answer.name == name]
-    return next((answer.source for answer in latest(given) if answer.value is value), None)
-
-
 class Answers:
     def __init__(
         self, case: Case, given: Iterable[Answer], inputs: Mapping[str, Input], favorable: Mapping[str, Value]

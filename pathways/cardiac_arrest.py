@@ -69,6 +69,8 @@ def why_silent(workup: Workup) -> str | None:
 
 
 def conclude(workup: Workup) -> Assessment:
+    if (by_crew := workup.evidence("witnessed_by_ems")) and by_crew.value:
+        workup.assume("witnessed", by_crew)
     comatose = workup.value(COMATOSE.name)
     shown = ("ohca-tree", "miracle2") if comatose else ("ohca-tree",)
     ask = [name for id in shown for name in workup.results[id].unknown]

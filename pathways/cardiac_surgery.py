@@ -1,5 +1,7 @@
 """The risk of death from a cardiac operation that is planned or being ordered."""
 
+from msgspec.structs import replace
+
 from mappers.facts import DAY, UNDATED, YEAR, Fact, Order
 from pathways import concepts
 from pathways.assessment import Assessment, Evidence
@@ -40,19 +42,24 @@ def requested(case: Case, kinds: frozenset[str]) -> list[Fact]:
     done = [procedure for procedure in of_kind(case.procedures, kinds) if procedure.status != "abandoned"]
     open_: list[Fact] = [order for order in of_kind(case.orders, kinds) if order.status in ("active", "draft")]
     open_ += [procedure for procedure in of_kind(case.chart.procedures, kinds) if procedure.status == "planned"]
-    return [
-        *signing(case, kinds),
-        *(
-            request
-            for request in open_
-            if (request.time == UNDATED or case.within(request, REQUEST_HOLDS))
-            and not any(request.source in p.orders or p.until >= request.time != UNDATED for p in done)
-        ),
-    ]
+    grafts = [diagnosis for diagnosis in case.diagnosed(group("cabg_status")) if not diagnosis.suspected]
+
+    def is_done(request: Fact) -> bool:
+        same = [*of_kind(done, request.meaning.concepts & kinds), *(grafts if request.is_a("cabg") else ())]
+        # On a redo, the old grafts are often coded along with the request.
+        since = [fact for fact in same if fact.until >= request.time + (30 * DAY if fact in grafts else 0)]
+        return any(request.source in procedure.orders for procedure in done) or (
+            request.time != UNDATED and bool(since)
+        )
+
+    current = [request for request in open_ if request.time == UNDATED or case.within(request, REQUEST_HOLDS)]
+    return [*signing(case, kinds), *(request for request in current if not is_done(request))]
 
 
 def signing(case: Case, kinds: frozenset[str]) -> list[Order]:
-    return [order for order in of_kind(case.chart.orders, kinds) if order.status == "signing"]
+    """A draft often has no date yet. Answers from before today were about some other plan."""
+    drafts = [order for order in of_kind(case.chart.orders, kinds) if order.status == "signing"]
+    return [replace(order, charted=case.now - DAY) if order.time == UNDATED else order for order in drafts]
 
 
 def why_silent(workup: Workup) -> str | None:

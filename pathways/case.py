@@ -76,7 +76,7 @@ class Case:
     def observations(self) -> list[Reading]:
         """All of this visit's, pending and unreadable ones too, oldest first."""
         visit = self.visit
-        near = self.chart.observations.between(visit.start - LEAD_IN, self._horizon_for_dates, visit.encounters)
+        near = self.chart.observations.between(visit.since(LEAD_IN), self._horizon_for_dates, visit.encounters)
         return [r for r in self.known(near) if visit.holds(r, LEAD_IN if r.laboratory else ON_ARRIVAL)]
 
     @cached_property
@@ -87,7 +87,7 @@ class Case:
     def _resulted_as(self, concept: str) -> list[Reading]:
         visit = self.visit
         near = self.chart.observations.of_visit(
-            concept, visit.start - ON_ARRIVAL, self._horizon_for_dates, visit.encounters
+            concept, visit.since(ON_ARRIVAL), self._horizon_for_dates, visit.encounters
         )
         return [reading for reading in self._visible(near) if visit.holds(reading, ON_ARRIVAL)]
 
@@ -159,10 +159,10 @@ class Case:
         visit = self.visit
         if diagnosis.source in visit.reason_sources:
             return True
-        if diagnosis.ended < visit.start - LEAD_IN:
+        if diagnosis.ended < visit.since(LEAD_IN):
             return False
         return diagnosis.encounter in visit.encounters or any(
-            until >= visit.start - LEAD_IN for _, until in diagnosis.own_dates
+            until >= visit.since(LEAD_IN) for _, until in diagnosis.own_dates
         )
 
     @cached_property
@@ -178,7 +178,7 @@ class Case:
         rhythms = [
             _as_diagnosis(reading, reading.finding) for reading in self._resulted_as("heart_rhythm") if reading.finding
         ]
-        ecgs = [*_coded(self._resulted_as("ecg")), *self._concluded(frozenset({"ecg"}))]
+        ecgs = [*map(_without_prose, _coded(self._resulted_as("ecg"))), *self._concluded(frozenset({"ecg"}))]
         return sorted([*rhythms, *ecgs], key=lambda tracing: tracing.time)
 
     def conclusions(self, kinds: frozenset[str]) -> list[Diagnosis]:
@@ -222,6 +222,13 @@ class Case:
 
 def _coded(readings: list[Reading]) -> list[Diagnosis]:
     return [_as_diagnosis(r, r.finding) for r in readings if r.finding and (r.finding.codes or r.finding.concepts)]
+
+
+def _without_prose(tracing: Diagnosis) -> Diagnosis:
+    """Of "AF, no ST elevation", only the AF is a finding."""
+    meaning = tracing.meaning
+    known = tuple(part for part in meaning.parts if part[1] or meaning.codes)
+    return replace(tracing, meaning=replace(meaning, parts=known, asides=()))
 
 
 def _as_diagnosis(fact: Fact, meaning: Meaning) -> Diagnosis:

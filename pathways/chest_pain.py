@@ -10,8 +10,10 @@ from pathways.concepts import group
 from pathways.gates import vital_signs
 from pathways.options import PathwayOptions
 from pathways.pathway import Pathway, Workup
+from pathways.questions import ISCHEMIC_ANSWERS
 from pathways.sources import (
     CONDITIONS,
+    ORDERS,
     Source,
     any_of,
     diagnosed,
@@ -25,22 +27,14 @@ from pathways.sources import (
     spanning,
     taking,
 )
-from riskmodels.inputs import Value, as_span
+from riskmodels.inputs import Span, Value, as_span
 
 MODELS = ("heart-pathway", "heart", "edacs-adp", "edacs", "esc-0-1h", "timi", "acs-logistic")
 SCORE_OF = {"heart-pathway": "heart", "edacs-adp": "edacs", "esc-0-1h": "heart"}
 YOUNGEST = 21
 LOW_HEART_SCORE = 3
+IMPLIED = {"current_smoker": "current_or_recent_smoker", "coronary_stenosis_50": "known_cad"}
 OBESE_OVER = 30
-ISCHEMIC_ANSWERS: dict[str, tuple[Value, str]] = {
-    "st_elevation": (True, "ST elevation"),
-    "new_q_waves": (True, "new Q waves"),
-    "st_depression": (True, "ST depression"),
-    "t_wave_inversion": (True, "T-wave inversion"),
-    "heart_ecg": ("significant_st_deviation", "significant ST deviation"),
-    "st_deviation": (True, "ST deviation"),
-    "new_ischemic_ecg": (True, "new ischemic ECG changes"),
-}
 
 
 def why_silent(workup: Workup) -> str | None:
@@ -92,6 +86,11 @@ def obese_by_measurement(case: Case) -> Evidence | None:
 
 def on_ecg(kinds: frozenset[str]) -> Source:
     return Source(lambda case: shown_by(of_kind([*case.tracings, *case.visit_diagnoses], kinds)))
+
+
+@source(ORDERS)
+def revascularization_planned(case: Case) -> Evidence | None:
+    return shown_by([order for order in of_kind(case.orders, concepts.REVASCULARIZATION) if order.status == "active"])
 
 
 @source(CONDITIONS)
@@ -149,10 +148,16 @@ def _against(workup: Workup) -> Iterator[str]:
         yield "ongoing or crescendo pain"
     if rule != "edacs-adp" and as_span(workup.results["heart"].outputs["points"]).low > LOW_HEART_SCORE:
         yield f"HEART over {LOW_HEART_SCORE}"
-    if rule == "edacs-adp" and workup.value("abnormal_vital_signs"):
+    vitals = workup.evidence("abnormal_vital_signs")
+    if vitals and vitals.value and (rule == "edacs-adp" or vitals.origin == "answered"):
         yield "abnormal vital signs"
+    if workup.value("severe_angina_24h"):
+        yield "repeated angina in the last day"
+    if rule == "esc-0-1h" and troponins.has_moved(workup.case):
+        yield "the troponin has changed"
     if workup.results[rule].outputs["result"] == "observe":
-        yield "troponin in the observe zone"
+        too_coarse = any(isinstance(workup.value(name), Span) for name in ("troponin_0h_ng_l", "troponin_1h_ng_l"))
+        yield "troponin reported too coarsely to rule out" if too_coarse else "troponin in the observe zone"
 
 
 def conclude(workup: Workup) -> Assessment:
@@ -162,6 +167,11 @@ def conclude(workup: Workup) -> Assessment:
         workup.assume("troponin_assay", Evidence(options.troponin_assay, "assumed", note="site setting"))
     if vitals := workup.answers.current("abnormal_vital_signs", _vital_signs(workup)):
         workup.assume("abnormal_vital_signs", vitals)
+
+    troponins.distrust_typed_values(workup)
+    for premise, conclusion in IMPLIED.items():
+        if (evidence := workup.evidence(premise)) and evidence.value is True and not workup.value(conclusion):
+            workup.assume(conclusion, evidence)
 
     result = workup.results[rule]
     verdict, ask = result.outputs["result"], list(result.open)
@@ -182,7 +192,11 @@ def conclude(workup: Workup) -> Assessment:
         band = "raised"
     elif age is not None and as_span(age).low < YOUNGEST:
         band, reasons = "indeterminate", (f"the rule was not tested under age {YOUNGEST}",)
-    elif "troponin_ratio" in result.unknown and troponins.serial_troponins(workup.case):
+    elif (
+        "troponin_ratio" in ask
+        and not (met or workup.evidence("troponin_ratio"))
+        and troponins.serial_troponins(workup.case)
+    ):
         band, reasons = "indeterminate", ("the troponin has no reference limit",)
     else:
         band = "low" if met else "indeterminate"
@@ -203,7 +217,7 @@ PATHWAY = Pathway(
         "current_or_recent_smoker": smoking(counts_former=True),
         "family_history_cad": if_charted(diagnosed(group("family_history_cad"))),
         "obesity": any_of(obese_by_measurement, or_else=[diagnosed(group("obesity"), active=True)]),
-        "known_cad": ever(concepts.CORONARY),
+        "known_cad": any_of(ever(concepts.CORONARY), or_else=[revascularization_planned]),
         "atherosclerotic_disease": any_of(
             diagnosed(concepts.CORONARY | concepts.EVER_ISCHEMIC_STROKE | group("peripheral_arterial_disease")),
             performed(concepts.REVASCULARIZATION | group("vascular_surgery")),
@@ -212,11 +226,7 @@ PATHWAY = Pathway(
         "aspirin_last_7_days": taking(group("aspirin")),
         "st_elevation": on_ecg(group("st_elevation")),
         "new_ischemic_ecg": on_ecg(concepts.ISCHEMIC_ECG),
-        "troponin_ratio": troponins.ratio(None),
-        "troponin_2h_ratio": troponins.ratio(troponins.TWO_HOURS),
-        "troponin_3h_ratio": troponins.ratio(troponins.THREE_HOURS),
-        "troponin_0h_ng_l": troponins.level(None),
-        "troponin_1h_ng_l": troponins.level(troponins.ONE_HOUR),
+        **troponins.SOURCES,
         "elevated_cardiac_markers": elevated_markers,
     },
     explains=concepts.CHEST_PAIN,

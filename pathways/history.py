@@ -1,6 +1,6 @@
 """Inputs that several pathways' models share, and where a chart holds each."""
 
-from mappers.facts import YEAR, Fact
+from mappers.facts import UNDATED, YEAR, Fact
 from pathways.assessment import Evidence
 from pathways.case import Case, latest, of_kind
 from pathways.concepts import HEART_FAILURE, group
@@ -38,6 +38,15 @@ def nyha_class(case: Case) -> Evidence | None:
     newest = latest(list(classes))
     found = {number for fact in newest for number in classes[fact]}
     return shown_by(newest, between(min(found), max(found))) if found and 0 not in found else None
+
+
+def in_hospice(case: Case) -> bool:
+    hospice = group("hospice")
+    return (
+        any(map(case.is_active, of_kind(case.diagnoses, hospice)))
+        or any(order.status == "active" for order in of_kind(case.orders, hospice))
+        or any(care.time == UNDATED or case.within(care, YEAR) for care in of_kind(case.procedures, hospice))
+    )
 
 
 def diagnosed_or_treated(diagnosis: str, *drugs: str) -> Source:

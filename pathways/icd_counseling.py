@@ -1,14 +1,16 @@
 """What follows a primary-prevention ICD: figures for a shared decision, never advice for or against."""
 
-from mappers.facts import DAY, UNDATED
+from mappers.facts import DAY
 from mappers.records import Supply
 from pathways import concepts
 from pathways.assessment import Assessment, Evidence
 from pathways.cardiac_surgery import ECHO_HOLDS, RESULTS_HOLD, requested, signing
 from pathways.case import Case, of_kind
 from pathways.concepts import group
+from pathways.history import in_hospice
 from pathways.pathway import Pathway, Workup
 from pathways.sources import CONDITIONS, ORDERS, PROCEDURES, diagnosed, ever, measured, shown_by, source
+from riskmodels import MODELS
 from riskmodels.inputs import as_span
 
 IMPLANT = group("icd_implantation")
@@ -33,8 +35,6 @@ def _why_no_candidate(workup: Workup) -> str | None:
     case = workup.case
     if not any(case.is_active(d) and not d.suspected for d in of_kind(case.diagnoses, concepts.HEART_FAILURE)):
         return "no heart failure is charted"
-    if {"lvef_percent", "nyha_class"} & {item.name for item in workup.answers.unreadable}:
-        return "the answered ejection fraction or NYHA class is outside the model's range"
     lvef, nyha = workup.value("lvef_percent"), workup.value("nyha_class")
     if lvef is None or as_span(lvef).high > HIGHEST_EJECTION_FRACTION:
         return "no latest ejection fraction of 35% or less within a year"
@@ -56,14 +56,11 @@ def _why_not_now(case: Case) -> str | None:
         return "there was a revascularization in the last 90 days"
     if all(case.within(d, AFTER_TREATMENT_BEGAN) for d in of_kind(case.diagnoses, concepts.HEART_FAILURE)):
         return "heart failure was first diagnosed in the last 90 days"
-    hospice = group("hospice")
-    if (
-        any(map(case.is_active, of_kind(case.diagnoses, hospice)))
-        or any(order.status == "active" for order in of_kind(case.orders, hospice))
-        or any(care.time == UNDATED or case.within(care, ECHO_HOLDS) for care in of_kind(case.procedures, hospice))
+    if any(map(case.is_active, case.diagnosed(group("circulatory_support")))) or of_kind(
+        case.visit_events, group("cardiogenic_shock")
     ):
-        return "the patient is in hospice care"
-    return None
+        return "the patient is in shock or has an assist device"
+    return "the patient is in hospice care" if in_hospice(case) else None
 
 
 @source(CONDITIONS, PROCEDURES)
@@ -94,6 +91,8 @@ PATHWAY = Pathway(
         "creatinine_mg_dl": measured("creatinine", RESULTS_HOLD),
         "sodium_mmol_l": measured("sodium", RESULTS_HOLD),
     },
+    # The model refuses a recovered ventricle or class IV, but a clinician must be able to say so.
+    questions=tuple(MODELS["euroscore-2"].inputs[name] for name in ("lvef_percent", "nyha_class")),
     also_needs=(ORDERS,),
     why_silent=why_silent,
     conclude=conclude,

@@ -45,10 +45,10 @@ class Pathway:
     def inputs(self) -> Mapping[str, Input]:
         """Everything that a clinician can answer. A setting, such as a horizon, is not among them."""
         found: dict[str, Input] = {}
-        for item in (*(item for id in self.models for item in MODELS[id].inputs.values()), *self.own_questions):
+        for item in (item for id in self.models for item in MODELS[id].inputs.values()):
             if item.default is None and item.name != "troponin_assay":
                 found.setdefault(item.name, item)
-        return found
+        return found | {question.name: question for question in self.own_questions}
 
     def source_of(self, name: str) -> Source | None:
         return self.sources.get(name) or SHARED_SOURCES.get(name)
@@ -62,10 +62,13 @@ class Pathway:
 class Workup:
     """One pathway at work on one case."""
 
-    def __init__(self, pathway: Pathway, case: Case, shares_gates_with: Iterable[str] = ()) -> None:
+    def __init__(
+        self, pathway: Pathway, case: Case, shares_gates_with: Iterable[str] = (), gated: Iterable[Pathway] = ()
+    ) -> None:
         self.pathway = pathway
         self.case = case
         self._shares_gates_with = shares_gates_with
+        self._gated = gated
         self._evidence: dict[str, Evidence | None] = {}
         self._results: dict[object, Result] = {}
         self.refused: list[str] = []
@@ -83,6 +86,15 @@ class Workup:
         return Answers(case, given, pathway.inputs, {**FAVORABLE_AT_GATES, **pathway.favorable})
 
     @cached_property
+    def told(self) -> Answers:
+        """The answers in the forms of all pathways that have gates. Bad news counts wherever it was entered."""
+        forms = [*(other for other in self._gated if other is not self.pathway), self.pathway]
+        given = [answer for form in forms for answer in holding(self.case, form.id, standing=False)]
+        return Answers(
+            self.case, given, {name: item for form in forms for name, item in form.inputs.items()} if given else {}, {}
+        )
+
+    @cached_property
     def models(self) -> dict[str, Model]:
         pathway, options = self.pathway, self.case.options
         ids = pathway.choose_models(options) if pathway.choose_models else pathway.models
@@ -94,7 +106,7 @@ class Workup:
             self._evidence[name] = self.answers.current(name, source.read(self.case) if source else None)
         return self._evidence[name]
 
-    def assume(self, name: str, evidence: Evidence) -> None:
+    def assume(self, name: str, evidence: Evidence | None) -> None:
         self._evidence[name] = evidence
 
     def value(self, name: str) -> Value | None:

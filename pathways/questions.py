@@ -1,7 +1,7 @@
 """What we ask a clinician beyond the models' own inputs, and what reopens an answer."""
 
 from pathways.concepts import ACUTE_RADIOGRAPH, CARDIOVERSION, HEART_FAILURE, ISCHEMIC_ECG, group
-from riskmodels.inputs import boolean, number
+from riskmodels.inputs import Value, boolean, number
 
 NO_OTHER_ILLNESS = boolean(
     "no_other_illness",
@@ -43,4 +43,14 @@ REOPENED_BY: dict[str, frozenset[str]] = {
     "chest_radiograph": group("chest_radiograph"),
     "no_clinical_heart_failure": HEART_FAILURE | ACUTE_RADIOGRAPH | group("bnp", "nt_probnp", "chest_radiograph"),
     "anticoagulation_addressed": CARDIOVERSION,
+}
+# The answers that make an ECG ischemic, each with its name on a card.
+ISCHEMIC_ANSWERS: dict[str, tuple[Value, str]] = {
+    "st_elevation": (True, "ST elevation"),
+    "new_q_waves": (True, "new Q waves"),
+    "st_depression": (True, "ST depression"),
+    "t_wave_inversion": (True, "T-wave inversion"),
+    "heart_ecg": ("significant_st_deviation", "significant ST deviation"),
+    "st_deviation": (True, "ST deviation"),
+    "new_ischemic_ecg": (True, "new ischemic ECG changes"),
 }

@@ -8,8 +8,11 @@ from mappers.facts import HOUR, MINUTE, Amount, Reading
 from mappers.units import spelling
 from pathways.assessment import Evidence
 from pathways.case import Case, first
+from pathways.pathway import Workup
 from pathways.phrases import amount_of
 from pathways.sources import Source, as_value, shown_by, spanning
+from riskmodels.catalog.esc_0_1h import ASSAYS
+from riskmodels.inputs import as_span
 
 ONE_HOUR = (50 * MINUTE, 90 * MINUTE)
 TWO_HOURS = (2 * HOUR, inf)
@@ -64,16 +67,47 @@ def ratio(window: Window) -> Source:
     return Source(read)
 
 
-def level(window: Window) -> Source:
+def _of_the_assay(case: Case) -> list[Reading]:
     """From the site's own high-sensitivity assay only. A bedside "0.00 ng/mL" rules nothing out."""
+    measure = "troponin_t" if (case.options.troponin_assay or "").endswith("tnt") else "troponin_i"
 
-    def read(case: Case) -> Evidence | None:
-        measure = "troponin_t" if (case.options.troponin_assay or "").endswith("tnt") else "troponin_i"
+    def is_the_assay(reading: Reading) -> bool:
+        sensitive = reading.is_a("high_sensitivity") or spelling(reading.unit) in ("ng/l", "pg/ml")
+        return reading.measure == measure and sensitive
 
-        def is_the_assay(reading: Reading) -> bool:
-            sensitive = reading.is_a("high_sensitivity") or spelling(reading.unit) in ("ng/l", "pg/ml")
-            return reading.measure == measure and sensitive
+    return serial_troponins(case, is_the_assay)
 
-        return spanning(_samples(serial_troponins(case, is_the_assay), window))
 
-    return Source(read)
+def level(window: Window) -> Source:
+    return Source(lambda case: spanning(_samples(_of_the_assay(case), window)))
+
+
+def has_moved(case: Case) -> bool:
+    """Whether a sample outside the rule's hour differs by as much as would keep the patient within it."""
+    amounts = [reading.amount for reading in _of_the_assay(case) if reading.amount]
+    least = max((amount.low for amount in amounts), default=0) - min((amount.high for amount in amounts), default=0)
+    return round(least, 6) >= ASSAYS[case.options.troponin_assay or ""].no_change
+
+
+def distrust_typed_values(workup: Workup) -> None:
+    """A typed troponin never lowers a measured one, and a later sample cannot exist before its time."""
+    case = workup.case
+    began = next((reading.time for reading in serial_troponins(case)), case.visit.start)
+    for name, source in SOURCES.items():
+        typed = workup.evidence(name)
+        if typed is None or typed.origin != "answered":
+            continue
+        measured, window = source.read(case), WINDOWS[name]
+        too_soon = window is not None and typed.time - began < window[0]
+        if too_soon or (measured and as_span(measured.value).high > as_span(typed.value).high):
+            workup.assume(name, measured)
+
+
+WINDOWS: dict[str, Window] = {
+    "troponin_ratio": None,
+    "troponin_2h_ratio": TWO_HOURS,
+    "troponin_3h_ratio": THREE_HOURS,
+    "troponin_0h_ng_l": None,
+    "troponin_1h_ng_l": ONE_HOUR,
+}
+SOURCES = {name: (ratio if name.endswith("ratio") else level)(window) for name, window in WINDOWS.items()}

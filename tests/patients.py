@@ -194,7 +194,7 @@ class Patient:
     def outcome(self, moment=None, signing=None, terminology=TERMINOLOGY, **options):
         records = self.records()
         if signing:
-            records.add_draft_orders(Patient().order(signing, at=0, status="draft").bundle())
+            records.add_draft_orders(Patient().order(signing, status="draft", authoredOn=None).bundle())
             moment = Moment(NOW.timestamp(), occasion="orders")
         chart = read_chart(records, terminology, "pat")
         return assess(chart, moment or Moment(NOW.timestamp()), PathwayOptions(**options))

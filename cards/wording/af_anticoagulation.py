@@ -3,7 +3,7 @@
 from cards import detail
 from cards.detail import Wording
 from cards.inputs import list_inputs
-from cards.text import percent, points, sentence, summary
+from cards.text import escape, percent, points, sentence, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
 from riskmodels.inputs import as_span
@@ -24,7 +24,9 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
     bleeds = f": major bleeding {percent(bleeding['risk'], decimals=1)} a year if treated" if "risk" in bleeding else ""
     risks.append(f"HAS-BLED {points(bleeding['points'])}{bleeds}")
     if as_span(bleeding["points"]).high >= HIGH_BLEEDING_RISK:
-        risks[-1] += ". A score of 3 or more calls for treating its causes, and is no reason to withhold"
+        risks[-1] += ". A score of 3 or more calls for treating its causes, and alone is no reason to withhold"
+    if (bleed := assessment.inputs.get("bleeding_history")) and bleed.value and bleed.quoted:
+        risks.append(f"Weigh first: {escape(bleed.quoted)}")
     return Wording(
         summary(f"{lead}. Anticoagulant: none recorded"),
         (

@@ -7,6 +7,7 @@ from cards.text import percent, points, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
 from riskmodels.catalog.ohca_tree import RANKS, RATES
+from riskmodels.inputs import Span
 
 CAUTION = (
     "These models give group rates, which are no basis for limiting care. "
@@ -29,7 +30,9 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
     if "miracle2" in assessment.results:
         outputs = assessment.results["miracle2"].outputs
         score, rate = f"MIRACLE2 {points(outputs['points'])}", percent(outputs["risk"])
-        lines.append(f"{score}: {rate} of such patients had a poor neurological outcome at six months.")
+        settled = not isinstance(outputs["risk"], Span)
+        said = f"{rate} of such patients had a poor neurological outcome at six months"
+        lines.append(f"{score}: {said if settled else 'too little is known for a rate'}.")
         lead += f"; {score}"
     return Wording(
         summary(lead, *settle, ". A group figure, not a prognosis"),

@@ -29,8 +29,8 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
     rows = [f"| {label} | {_people(three, name)} | {_people(five, name)} |" for name, label in OUTCOMES.items()]
     return Wording(
         summary(
-            f"ICD counseling: of 100 people like this with an ICD, at 5 years {_people(five, 'neither')} are alive "
-            f"and never shocked, {_people(five, 'shock_alive')} alive after a shock"
+            f"ICD: of 100 people like this, at 5 years {_people(five, 'neither')} are alive and never shocked, "
+            f"{_people(five, 'shock_alive')} alive after a shock; the rest have died"
         ),
         (
             detail.missing(assessment, outcome, five.unknown),

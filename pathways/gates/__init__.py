@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from mappers.facts import YEAR
 from mappers.queries import Need
 from pathways.assessment import Finding
-from pathways.concepts import OXYGEN_MEASURES, TROPONINS
+from pathways.concepts import OXYGEN_MEASURES, TROPONINS, VITAL_SIGNS
 from pathways.gates import completeness, confirmations, diagnoses, pending, results, treatment, vital_signs
 from pathways.pathway import Workup
 from pathways.sources import DOSES, DRUG_LISTS, ORDERS, PROCEDURES, REPORTS, observed
@@ -56,7 +56,7 @@ NEEDS: tuple[Need, ...] = (
     ORDERS,
     REPORTS,
     # By code as well, since EHRs file these under many categories.
-    observed(*TROPONINS, *OXYGEN_MEASURES, *completeness.GATED_RESULTS),
+    observed(*VITAL_SIGNS, "blood_pressure_panel", *TROPONINS, *OXYGEN_MEASURES, *completeness.GATED_RESULTS),
     observed("oxygen_delivery_method", "oxygen_therapy", "qtc", "heart_rhythm", "lvef", "chest_radiograph"),
     # A fall or a rise shows only against the value from before the visit.
     observed("hemoglobin", "creatinine", "pregnancy_status", "pregnancy_test", "ecg", look_back=YEAR),
@@ -66,9 +66,9 @@ NEEDS: tuple[Need, ...] = (
 def untested(workup: Workup) -> set[str]:
     """The gates with nothing to read. Passing one must not look like a normal result."""
     case = workup.case
-    read_an_ecg = any(workup.answers.given(name) for name in ("ecg_reassuring", "qtc_ms", "heart_ecg"))
+    read_an_ecg = any(workup.told.given(name) for name in ("ecg_reassuring", "qtc_ms", "heart_ecg"))
     tested = {
-        "troponin": any(map(case.warnings, TROPONINS)) or workup.answers.given("troponin_ratio"),
+        "troponin": any(map(case.warnings, TROPONINS)) or workup.told.given("troponin_ratio"),
         "rhythm": case.tracings or case.warnings("qtc") or read_an_ecg,
     }
     return {code for code, found in tested.items() if not found}

@@ -45,7 +45,7 @@ def missing_lists(chart: Chart) -> Iterator[str]:
     if failed := [name for kind, name in KIND_NAMES.items() if supply[kind] is Supply.FAILED]:
         yield f"could not get all {some_of(failed)} from the EHR"
     if absent := [KIND_NAMES[kind] for kind in ESSENTIAL if supply[kind] is Supply.NOT_SUPPLIED]:
-        yield f"the EHR sent no {some_of(absent)}"
+        yield f"the EHR did not send all {some_of(absent, last=' or ')}"
 
 
 def damage_that_matters(case: Case) -> list[Damage]:

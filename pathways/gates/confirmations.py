@@ -3,26 +3,31 @@
 from collections.abc import Iterator
 
 from mappers.facts import Fact
-from pathways.answers import said_in_any_form
 from pathways.assessment import Finding
 from pathways.case import ON_ARRIVAL
 from pathways.pathway import Workup
-from pathways.questions import CONFIRMATIONS, ECG_REASSURING, NO_OTHER_ILLNESS
+from pathways.questions import CONFIRMATIONS, ECG_REASSURING, NO_OTHER_ILLNESS, WORKUP_REVIEWED
 
 
 def unconfirmed(workup: Workup) -> Iterator[Finding]:
     """A no always blocks. Silence blocks where the site asks for these answers first."""
     case, answers = workup.case, workup.answers
     last_diagnosis = max((diagnosis.charted for diagnosis in case.visit_diagnoses), default=case.visit.start)
-    for question in CONFIRMATIONS:
+    for question in (*CONFIRMATIONS, WORKUP_REVIEWED):
         speaks_of = last_diagnosis if question is NO_OTHER_ILLNESS else case.visit.start
-        given = answers.given(question.name)
-        if source := said_in_any_form(case, question.name, False) or (
-            given.source if given and given.value is False else None
+        required = case.options.require_confirmations and question in CONFIRMATIONS
+        if given := next(
+            (a for a in (workup.told.given(question.name), answers.given(question.name)) if a and not a.value), None
         ):
-            yield Finding(f"answered no to “{question.label}”", source=source, settled_by=(question.name,))
-        elif case.options.require_confirmations and not answers.clears(question.name, speaks_of):
+            yield Finding(f"answered no to “{question.label}”", source=given.source, settled_by=(question.name,))
+        elif required and not answers.clears(question.name, speaks_of):
             yield Finding(f"“{question.label}” is not confirmed", settled_by=(question.name,))
+    if (
+        "ongoing_or_crescendo_pain" not in workup.pathway.inputs
+        and (pain := workup.told.given("ongoing_or_crescendo_pain"))
+        and pain.value
+    ):
+        yield Finding("ongoing or crescendo chest pain, as entered", source=pain.source)
     # Narrative is not interpreted, so "no ischemia" counts too. It only asks the clinician to look.
     reports = [report for report in case.reports if report.mentions and case.visit.holds(report, ON_ARRIVAL)]
     ecgs: list[Fact] = [*reports, *(reading for reading in case.resulted if reading.mentions)]

@@ -5,7 +5,6 @@ from math import inf
 
 from mappers.facts import DAY, Diagnosis
 from pathways import concepts
-from pathways.answers import said_in_any_form
 from pathways.assessment import Finding
 from pathways.case import Case, of_kind
 from pathways.concepts import group
@@ -13,7 +12,7 @@ from pathways.gates.limits import Normal, answered
 from pathways.gates.pregnancy import signs_of_pregnancy
 from pathways.pathway import Workup
 from pathways.phrases import some_of
-from pathways.questions import NO_OTHER_ILLNESS
+from pathways.questions import ISCHEMIC_ANSWERS, NO_OTHER_ILLNESS
 from pathways.visit import LEAD_IN
 
 LONGEST_LABEL = 80
@@ -59,7 +58,12 @@ def _named(name: str, found: list[Diagnosis], when: str = " in this visit") -> F
 
 def rhythm(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    old_ecgs = [r for r in case.history("ecg", inf) if r.finding and "preexcitation" in r.finding.concepts]
+    old_ecgs = [
+        r
+        for kind in ("ecg", "heart_rhythm")
+        for r in case.history(kind, inf)
+        if r.finding and "preexcitation" in r.finding.concepts
+    ]
     if found := [*case.diagnosed(group("preexcitation")), *of_kind(case.tracings, group("preexcitation"))]:
         yield _named("pre-excitation", found, AVOID_BLOCKERS)
     elif old_ecgs:
@@ -69,9 +73,10 @@ def rhythm(workup: Workup) -> Iterator[Finding]:
     yield from Normal(reaching=case.limits.qtc_from).findings(intervals, serious=True)
     # The chest pain form is about the same ECG, whether or not that pathway applies.
     if "new_ischemic_ecg" not in workup.pathway.inputs:
-        for name in ("st_elevation", "new_ischemic_ecg"):
-            if source := said_in_any_form(case, name, True):
-                yield Finding("ischemic ECG, as entered", True, source, urgent=True)
+        for name, (value, text) in ISCHEMIC_ANSWERS.items():
+            if (answer := workup.told.given(name)) and answer.value == value:
+                yield Finding(text, True, answer.source, urgent=True)
+                break
 
 
 def _any_named(kinds_by_name: dict[str, frozenset[str]], diagnoses: list[Diagnosis]) -> Iterator[Finding]:
@@ -125,5 +130,5 @@ def other_diagnosis(workup: Workup, explained: frozenset[str]) -> Iterator[Findi
         names = some_of(list(others), 4, between="; ", last="; ")
         text = f"other {'diagnosis' if len(others) == 1 else 'diagnoses'}: {names}"
         yield Finding(text, source=next(iter(others.values())), settled_by=(NO_OTHER_ILLNESS.name,))
-    if (answer := workup.answers.given("no_clinical_heart_failure")) and answer.value is False:
+    if (answer := workup.told.given("no_clinical_heart_failure")) and answer.value is False:
         yield Finding("clinical heart failure is not ruled out", source=answer.source)

@@ -57,7 +57,7 @@ class Normal:
 
 def answered(workup: Workup, measure: str) -> list[Reading]:
     """A typed-in value as a reading, unless the same thing has been measured since."""
-    answer = workup.answers.given(ANSWERED_AS.get(measure, ""))
+    answer = workup.told.given(ANSWERED_AS.get(measure, ""))
     if answer is None or any(reading.time > answer.time for reading in workup.case.readings(measure)):
         return []
     span = as_span(answer.value)

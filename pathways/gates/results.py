@@ -76,13 +76,13 @@ def _changed(series: list[Reading], change: float) -> Finding | None:
 
 def _answered_troponin(workup: Workup) -> Iterator[Finding]:
     for name in ("troponin_ratio", "troponin_2h_ratio", "troponin_3h_ratio"):
-        if (answer := workup.answers.given(name)) and as_span(answer.value).high > 1:
+        if (answer := workup.told.given(name)) and as_span(answer.value).high > 1:
             yield Finding(f"troponin entered as {answer.value} times its limit", True, answer.source)
     limit = workup.case.options.troponin_limit_ng_l or DEFAULT_TROPONIN_LIMIT
     for name in ("troponin_0h_ng_l", "troponin_1h_ng_l"):
-        if (answer := workup.answers.given(name)) and as_span(answer.value).high > limit:
+        if (answer := workup.told.given(name)) and as_span(answer.value).high > limit:
             yield Finding(f"troponin entered as {answer.value} ng/L (limit {figure(limit)})", True, answer.source)
-    if (answer := workup.answers.given("elevated_cardiac_markers")) and answer.value:
+    if (answer := workup.told.given("elevated_cardiac_markers")) and answer.value:
         yield Finding("cardiac markers entered as raised", True, answer.source)
 
 
@@ -142,7 +142,7 @@ def baseline(case: Case, current: Reading) -> list[Reading]:
 
 def _acute_radiograph(workup: Workup) -> Iterator[Finding]:
     newest = latest(workup.case.conclusions(group("chest_radiograph")))
-    answer = workup.answers.given("chest_radiograph")
+    answer = workup.told.given("chest_radiograph")
     if acute := [conclusion for conclusion in newest if conclusion.is_any(ACUTE_RADIOGRAPH)]:
         yield Finding(f"acute finding on the chest radiograph ({acute[0].label})", True, acute[0].source)
     elif answer and answer.value == "acute" and not any(conclusion.time > answer.time for conclusion in newest):

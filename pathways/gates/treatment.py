@@ -20,6 +20,7 @@ RESUSCITATION = {
     "CPR": group("cpr"),
     "ventilation": group("mechanical_ventilation"),
     "mechanical circulatory support": group("circulatory_support"),
+    "thrombolysis": group("thrombolytic"),
     "a pressor or inotrope": group("inotrope", "epinephrine"),
 }
 MONITORING = group("ecg", "oxygen_therapy")  # oxygen has a gate of its own
@@ -110,6 +111,9 @@ def _admission(case: Case) -> Iterator[Finding]:
             order.status == "active" and order.time == UNDATED
         ):
             yield Finding("admission is ordered", source=order.source)
+    for order in of_kind(case.orders, CARDIAC_SURGERY | group("pci")):
+        if order.status == "active" and (visit.holds(order) or order.priority in ("stat", "asap", "urgent")):
+            yield Finding("PCI or cardiac surgery is ordered", source=order.source)
     for stay in chart.planned_encounters:
         if stay.id == visit.part_of or (stay.kind != "other" and visit.start <= stay.time <= case.now + DAY):
             yield Finding("admission is planned", source=stay.source)
@@ -144,7 +148,7 @@ def qt_drug(workup: Workup) -> Iterator[Finding]:
     doses = [dose for dose in of_kind(case.doses, QT_DRUGS) if case.visit.holds(dose)]
     drugs: list[Fact] = [*taken_at_home(case, QT_DRUGS), *ordered_in_visit(case, QT_DRUGS), *doses]
     doubtful = perhaps_taken(case, QT_DRUGS)
-    answer = workup.answers.given("sotalol")
+    answer = workup.told.given("sotalol")
     if drugs:
         lead, source = f"on {min(drugs[0].meaning.concepts & QT_DRUGS)}", drugs[0].source
     elif answer and answer.value:

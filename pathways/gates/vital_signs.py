@@ -79,7 +79,7 @@ def oxygen(workup: Workup) -> Iterator[Finding]:
     yield from Normal(under=case.limits.saturation_under).findings(_latest(workup, "spo2"))
     entries = current_oxygen(case)
     at_home = [d for d in of_kind(case.diagnoses, group("home_oxygen")) if case.is_active(d)]
-    answer = workup.answers.given("supplemental_oxygen")
+    answer = workup.told.given("supplemental_oxygen")
     if on := [entry for entry, is_on in entries if is_on]:
         amount = f" ({stated(on[0])})" if isinstance(on[0], Reading) and on[0].amount else ""
         yield Finding(f"on oxygen{amount}", source=on[0].source)

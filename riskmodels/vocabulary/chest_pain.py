@@ -25,7 +25,7 @@ PAIN_ON_PALPATION = boolean(
 HOURS_SINCE_ONSET = number(
     "hours_since_onset",
     "time since the pain began",
-    "To the assessment; for a troponin rule, to the first blood sample.",
+    "From the start of the pain to the assessment.",
     0,
     1_000_000,
     "hours",

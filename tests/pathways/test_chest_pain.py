@@ -4,6 +4,7 @@ from riskmodels.inputs import Span
 from tests.patients import DAY, HOUR, REASSURING, YEAR, before, coded, in_emergency, limit, with_chest_pain
 
 ESC = {"chest_pain_rule": "esc-0-1h", "troponin_assay": "roche_elecsys_tnt"}
+LATE = REASSURING | {"hours_since_onset": 5}
 EDACS = {"chest_pain_rule": "edacs-adp"}
 EDACS_ANSWERS = dict.fromkeys(
     (
@@ -44,6 +45,21 @@ def saying(**answers):
         (saying(ongoing_or_crescendo_pain=True), {}, "raised"),
         (with_chest_pain(40).diagnose("icd10|I25.10", YEAR), {}, "raised"),
         (saying(known_cad=False, atherosclerotic_disease=False).diagnose("icd10|I20.0"), {}, "raised"),
+        (saying(abnormal_vital_signs=True), {}, "raised"),
+        (saying(coronary_stenosis_50=True), {}, "raised"),
+        (saying(severe_angina_24h=True), {}, "raised"),
+        (saying(heart_history="highly_suspicious", current_smoker=True), {}, "raised"),
+        (with_chest_pain().order("sct|232717009", at=9 * DAY), {}, "raised"),
+        (with_chest_pain(answers=REASSURING | {"troponin_3h_ratio": 0.3}, troponins=[(195, 6)]), {}, "low"),
+        (with_chest_pain(answers=REASSURING | {"troponin_3h_ratio": 0.3}, troponins=[(30, 6)]), {}, "indeterminate"),
+        (
+            with_chest_pain(troponins=[(48 * HOUR, 6), (44 * HOUR, 6)]).encounter(start=49 * HOUR, id="old"),
+            {},
+            "indeterminate",
+        ),
+        (with_chest_pain(answers=LATE | {"troponin_0h_ng_l": 3}, troponins=[(195, 13)]), ESC, "indeterminate"),
+        (with_chest_pain(answers=LATE, troponins=[(195, 4), (95, 8)]), ESC, "raised"),
+        (with_chest_pain().answer(qtc_ms=560), {}, "concern"),
         (saying(st_elevation=True), {}, "concern"),
         (saying(heart_ecg="significant_st_deviation"), {}, "concern"),
         (saying(hypoperfusion=True), {}, "concern"),

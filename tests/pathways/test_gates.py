@@ -15,6 +15,7 @@ JUST_STOPPED = {"start": before(150), "end": before(30)}
 
 BLOCKED = {
     "incomplete-chart": [
+        lambda p: p.add("Condition", code=7),
         lambda p: p.observe("loinc|85354-9", component=[{"code": coded("local|1"), "valueString": "70"}]),
         lambda p: p.failed("Procedure"),
         lambda p: p.failed("Medication"),
@@ -80,6 +81,7 @@ BLOCKED = {
         lambda p: p.measure("temperature", 38.5, at=100).measure("temperature", 37),
     ],
     "troponin": [
+        lambda p: p.answer("chest-pain", troponin_ratio=5),
         lambda p: p.measure("troponin", 29, referenceRange=[{"text": "Indeterminate"} | limit(52)[0], *limit(14)]),
         lambda p: p.report("loinc|67151-1", category=LABORATORY, contained=[with_af().measure("troponin", 900).last]),
         lambda p: p.measure("troponin", 15),
@@ -119,6 +121,8 @@ BLOCKED = {
         lambda p: p.measure("hemoglobin", 8).answer(hemoglobin_g_dl=14.0),
     ],
     "rhythm": [
+        lambda p: p.answer("chest-pain", heart_ecg="significant_st_deviation"),
+        lambda p: p.rhythm("WPW", at=60 * DAY),
         lambda p: p.observe("loinc|8601-7", 200 * DAY, valueCodeableConcept=coded("sct|74390002")),
         lambda p: p.encounter(start=200 * DAY, end=199 * DAY, id="earlier", reasonCode=[coded("icd10|I45.6")]),
         lambda p: p.diagnose("WPW s/p ablation", at=YEAR),
@@ -161,6 +165,7 @@ BLOCKED = {
         lambda p: p.answer(no_clinical_heart_failure=False),
     ],
     "work-pending": [
+        lambda p: p.answer(workup_reviewed=True, at=30).report("CT head", meta=JUST_EDITED),
         lambda p: p.report("loinc|67151-1", category=LABORATORY).answer(workup_reviewed=True),
         lambda p: p.order("Troponin", status="completed").answer(workup_reviewed=True),
         lambda p: p.order("Troponin", 180, occurrenceDateTime=before(-30)).measure("troponin", 5, 170),
@@ -186,6 +191,9 @@ BLOCKED = {
         lambda p: p.order("loinc|67151-1", 180).order("loinc|67151-1", 180).measure("troponin", 5, 170),
     ],
     "active-treatment": [
+        lambda p: p.give("tenecteplase", 90),
+        lambda p: p.order("sct|232717009", at=3 * DAY, priority="urgent"),
+        lambda p: p.order("cpt|92928"),
         lambda p: p.prescribe("diltiazem infusion", 120),
         lambda p: p.prescribe("furosemide IV").give("acetaminophen", 30, route=ORAL),
         lambda p: p.give("epinephrine", 150),
@@ -206,6 +214,7 @@ BLOCKED = {
         lambda p: p.encounter("EMER", start=30, id="stay").edit("ed", partOf={"reference": "Encounter/stay"}),
     ],
     "recent-procedure": [
+        lambda p: p.encounter(start=2 * DAY, id="left-open"),
         lambda p: p.perform("sct|18286008", 59 * DAY),
         lambda p: p.perform("sct|232717009", 59 * DAY),
         lambda p: p.perform("cpt|92928", 29 * DAY),
@@ -223,6 +232,8 @@ BLOCKED = {
         lambda p: p.takes("sotalol").answer(sotalol=False),
     ],
     "anticoagulation": [
+        lambda p: p.diagnose("icd10|I05.0", YEAR).perform("cpt|33340", YEAR),
+        lambda p: p.answer("chest-pain", hypertension=True, diabetes=True),
         lambda p: p.perform("sct|180325003", 100).takes("apixaban", status="on-hold", at=30),
         lambda p: p.perform("sct|180325003", 100).prescribe("apixaban", 3 * YEAR).takes("apixaban", "stopped", 30),
         lambda p: p.perform("sct|180325003", 100).diagnose("icd10|Z79.01", 9 * YEAR).takes("warfarin", "stopped"),
@@ -241,6 +252,8 @@ BLOCKED = {
     ],
     "other-pathway": [lambda p: p.diagnose("icd10|R07.9"), lambda p: p.diagnose("sct|410429000")],
     "confirmation": [
+        lambda p: p.answer(workup_reviewed=False),
+        lambda p: p.answer("chest-pain", ongoing_or_crescendo_pain=True),
         lambda p: p.answer(ecg_reassuring=False),
         lambda p: p.answer("chest-pain", no_other_illness=False),
         lambda p: p.report("loinc|11524-6", category=None, conclusion="*** ACUTE MI / STEMI ***"),
@@ -295,6 +308,7 @@ PASSED = [
     lambda p: p.order("sct|57485005", asNeededBoolean=True),
     lambda p: p.order("Echocardiogram", occurrenceDateTime=before(-14 * DAY)),
     lambda p: p.order("Troponin", 165).measure("troponin", 5, 170),
+    lambda p: p.observe("loinc|8601-7", valueString="Atrial fibrillation, axis as before"),
     lambda p: p.order("ECG", 180).measure("qtc", 420, 170),
     lambda p: p.give("furosemide 20 mg oral tablet", 30, route=None),
     lambda p: p.prescribe("diltiazem infusion", 150).give("diltiazem", 140),

@@ -23,6 +23,11 @@ def unprotected(age=76, sex="male"):
         (unprotected(40).diagnose("icd10|I05.0", YEAR), True),
         (unprotected().takes("aspirin").takes("warfarin", status="stopped").takes("heparin flush"), True),
         (unprotected().diagnose("icd10|K92.2", 31 * DAY), True),
+        (unprotected().encounter("IMP").prescribe("enoxaparin"), True),
+        (unprotected().encounter("IMP").prescribe("warfarin", status="completed"), False),
+        (unprotected().give("warfarin", 5 * HOUR), False),
+        (unprotected().failed("Procedure"), False),
+        (unprotected().diagnose("icd10|Z51.5", 9 * DAY), False),
         (unprotected().takes("warfarin"), False),
         (unprotected().takes("enoxaparin"), False),
         (unprotected().takes("warfarin", status="unknown", at=100 * DAY), False),
@@ -97,6 +102,8 @@ def for_bypass(**fields):
         (for_bypass(), True),
         (for_bypass().perform(BYPASS, 9 * YEAR), True),
         (Patient(70).perform("cpt|33405", -9 * DAY, status="preparation"), True),
+        (Patient(70).order("cpt|33405", 9 * DAY).perform(BYPASS, DAY), True),
+        (Patient(70).order(BYPASS, 200 * DAY).diagnose("icd10|Z95.1", 100 * DAY), False),
         (for_bypass().perform(BYPASS, DAY), False),
         (for_bypass(status="completed"), False),
         (for_bypass(status="revoked"), False),
@@ -162,6 +169,9 @@ def failing(at=YEAR):
         (failing(), True, True),
         (failing().diagnose("sct|444658006", YEAR), True, True),
         (failing().measure("lvef", 0, valueQuantity=None, valueString="25-30%"), True, True),
+        (failing().answer("icd-counseling", at=20 * DAY, lvef_percent=45).measure("lvef", 25, DAY), True, True),
+        (failing().diagnose("icd10|Z95.811", YEAR), False, True),
+        (failing().diagnose("Defibrillator, left chest", YEAR), False, False),
         (failing().encounter(), False, True),
         (failing(at=89 * DAY), False, True),
         (failing().diagnose("icd10|I21.4", 39 * DAY), False, True),
@@ -187,3 +197,18 @@ def test_the_icd_outcomes_are_given_at_three_years_and_five():
     five, three = assessment.results["icd-shock-death"].outputs, assessment.extras["three_years"].outputs
     assert sum(five.values()) == pytest.approx(1)
     assert three["neither"] > five["neither"]
+
+
+def test_an_arrest_and_its_answers_follow_the_patient_to_intensive_care():
+    in_the_ed = {"encounter": {"reference": "Encounter/ed"}}
+    patient = Patient(60).encounter(start=600, end=400).encounter("IMP", start=390, id="icu")
+    patient.diagnose("icd10|I46.9", None, **in_the_ed)
+    patient.answer("cardiac-arrest", 500, in_the_ed, shockable_rhythm=True, witnessed_by_ems=True, comatose=True)
+    assessment = patient.assessed("cardiac-arrest")
+    assert assessment.results["ohca-tree"].outputs["group"] == "good"
+    assert "witnessed" not in assessment.unknown
+
+
+def test_an_order_being_signed_outweighs_answers_about_an_earlier_plan():
+    records = Patient(70).answer("cardiac-surgery", at=9 * DAY, procedure_weight="isolated_cabg")
+    assert records.value("procedure_weight", "cardiac-surgery", signing="cpt|33405") == "single_non_cabg"

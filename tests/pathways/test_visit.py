@@ -99,3 +99,22 @@ def test_unrecognized_codes_and_units_are_reported_without_values():
 
 def test_with_no_clock_a_chart_that_wholly_failed_is_not_silence():
     assert Patient().failed("Encounter", "Condition", "Observation").outcome(Moment()).undecided
+
+
+def test_naming_a_later_encounter_does_not_erase_what_triage_found():
+    patient = with_af().measure("systolic", 80, at=198).edit("ed", reasonCode=[{"text": "Head injury"}])
+    assessment = patient.encounter("OBSENC", start=100, id="unit").assessed(moment=Moment(NOW.timestamp(), "unit"))
+    assert {"blood-pressure", "other-diagnosis"} <= set(assessment.blockers)
+
+
+def test_a_visit_finished_today_with_no_time_does_not_capture_the_next():
+    today = before(0)[:10]
+    patient = with_af().encounter(id="morning", status="finished", period={"start": today, "end": today})
+    assert patient.outcome().encounter_id == "ed"
+    assert patient.assessed().blockers == ("recent-procedure",)
+
+
+def test_the_discharge_hook_keeps_to_the_encounter_that_it_names():
+    patient = with_af().encounter(start=7 * HOUR, status="finished").encounter("AMB", 90 * DAY, id="clinic")
+    [assessment] = patient.measure("potassium", 6.5).outcome(Moment(NOW.timestamp(), "ed", "discharge")).assessments
+    assert assessment.blockers == ("abnormal-result",)

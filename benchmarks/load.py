@@ -143,7 +143,11 @@ def _audit(run: Run) -> tuple[list[Call], int]:
 def _figures(run: Run) -> dict[str, tuple[object, bool]]:
     """Each figure, and whether it passes."""
     results = Counter(call.result for call in run.calls)
-    errors = sum(call.result not in ("right", "leaked") and not run.is_excused(call) for call in run.calls)
+    errors = [call for call in run.calls if call.result not in ("right", "leaked") and not run.is_excused(call)]
+    for call in errors[:20]:
+        kind = "prefetched" if call.patient.prefetched else "no prefetch"
+        when = f"{call.start - run.calls[0].start:.0f} s into the run"
+        click.echo(f"{call.result} after {duration(call.end - call.start)}, {kind}, {when}", err=True)
     missing, misfiled = _audit(run)
     lost_otherwise = [call for call in missing if not call.start - 1 <= run.killed <= call.end + UNWRITTEN_SECONDS]
     leaks = results["leaked"] + misfiled + run.site.fhir.wrong_tokens
@@ -154,7 +158,7 @@ def _figures(run: Run) -> dict[str, tuple[object, bool]]:
     return {
         "Calls": (f"{len(run.calls):,} ({rate:.0f} a second)", len(run.site.workers()) == WORKERS),
         "Median and 99th percentile": (f"{duration(times[49])}, {duration(times[98])}", True),
-        "Errors and wrong cards": (errors, not errors),
+        "Errors and wrong cards": (len(errors), not errors),
         "Another patient's data": (leaks, not leaks),
         "Calls dropped with the killed worker": (results["dropped"], True),
         "Calls told that the chart could not be read": (results["withheld"], True),

@@ -47,7 +47,8 @@ def command(
     """
     from validation.derivation import DerivationOptions, derive
     from validation.factors import read_factors
-    from validation.outcomes import ID_COLUMNS, OutcomeSource, find_outcomes
+    from validation.joins import ID_COLUMNS
+    from validation.outcomes import OutcomeSource, find_outcomes
     from validation.parameter_files import refit_file
     from validation.printouts import derivation_text
     from validation.tables import column_key, read_table

@@ -1,5 +1,6 @@
 """`cardiac-cds validate`: how a model's risks compare with what happened."""
 
+from dataclasses import replace
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -70,27 +71,33 @@ def command(
                 raise click.UsageError(f"{parameters} holds parameters for {local.id}, not {model.id}")
             model = local
         output = risk or "risk"
-        if model and (output in model.outputs or risk is None):
+        own = [risk, f"{risk}.high"] if risk and not parameters else []
+        modeled = score_columns(model, output) if model and (output in model.outputs or risk is None) else []
+        if not (own or modeled):
+            raise click.UsageError("say what to judge: --model ID, --parameters FILE or --risk COLUMN")
+        table = read_table(scores, [*own, *modeled])
+        # The service decides by a model's main risk alone.
+        main_risk = output == "risk" or not modeled
+        usual, role = analysis.service_threshold(model, config) if model and main_risk else (None, "")
+        subject = Subject(
+            title=output,
+            threshold=threshold or usual,
+            threshold_role=role if usual and threshold in (None, usual) else "threshold",
+        )
+        if model is None or any(column in table for column in own):
+            scored = column_risks(table, output, percent=percent)
+        else:
             if percent:
                 raise click.UsageError("--percent goes with a --risk column of your own")
-            table = read_table(scores, score_columns(model, output))
             scored = model_risks(table, model, output, afresh=parameters is not None)
-            # The service decides by the main risk alone.
-            usual, role = analysis.service_threshold(model, config) if output == "risk" else (None, "")
-            subject = Subject(
+            subject = replace(
+                subject,
                 title=model.title,
                 model=model.id,
                 predicts=model.outputs[output].label,
                 provenance_note=model.provenance_note if scored.version == model.version else None,
                 version=scored.version,
-                threshold=threshold or usual,
-                threshold_role=role if usual and threshold in (None, usual) else "threshold",
             )
-        elif risk and not parameters:
-            scored = column_risks(read_table(scores, [risk, f"{risk}.high"]), risk, percent=percent)
-            subject = Subject(title=risk, threshold=threshold)
-        else:
-            raise click.UsageError("say what to judge: --model ID, --parameters FILE or --risk COLUMN")
         source = OutcomeSource(file=outcomes, column=outcome, id_column=id_column)
         study = conduct(subject, scored, find_outcomes(scored.table, source))
 

@@ -30,6 +30,37 @@ def test_outcomes_of_rows_that_were_set_aside_are_not_called_unused(join, tmp_pa
     assert find_outcomes(table.take([1, 2]), OutcomeSource(file=tmp_path / "outcomes.csv")).unused == 0
 
 
+def test_the_one_id_column_that_both_tables_have_needs_no_option(join):
+    _, found = join("Follow-up\nMRN,age,died\n2,60,1\n1,70,0\n", "mrn,age,risk\n1,70,0.1\n2,60,0.2\n")
+    assert (found.column, found.events.tolist()) == ("died", [False, True])
+    with pytest.raises(DataError, match="could join on mrn or csn; choose one with --id"):
+        join("mrn,csn,died\n1,2,1\n", "mrn,csn,risk\n1,2,0.1\n")
+
+
+def test_visits_that_share_an_id_are_told_apart_by_their_patient(join):
+    scores = "patient_id,encounter_id,risk,outcome\na,visit,0.1,0\nb,visit,0.2,1\nb,later,0.3,0\n"
+    table, found = join("patient_id,encounter_id,outcome\nb,later,1\nb,visit,0\nc,visit,0\na,visit,1\n", scores)
+    assert (found.events.tolist(), found.unused) == ([True, False, True], 1)
+    assert find_outcomes(table, OutcomeSource()).events.tolist() == [False, True, False]
+    with pytest.raises(DataError, match="duplicate encounter_id, 'visit', on lines 2 and 4"):
+        join("patient_id,encounter_id,outcome\na,visit,1\nb,visit,0\na,visit,0\n", scores)
+
+
+def test_outcomes_may_be_a_copy_of_the_scores_with_one_more_column(join):
+    scores = "encounter_id,pathway,risk\na,chest-pain,0.1\nb,chest-pain,0.2\n"
+    outcomes = "encounter_id,pathway,risk,event\na,af-discharge,,1\na,chest-pain,0.1,0\nb,chest-pain,0.2,1\n"
+    _, found = join(outcomes, scores)
+    assert (found.column, found.events.tolist(), found.unused) == ("event", [False, True], 0)
+    with pytest.raises(DataError, match="has a duplicate encounter_id"):
+        join(outcomes, scores + "a,af-discharge,0.3\n")
+
+
+def test_scores_with_no_outcomes_ask_for_them(join):
+    table, _ = join("encounter_id,outcome\nc,1\nd,0\n")
+    with pytest.raises(DataError, match="give --outcomes FILE"):
+        find_outcomes(table, OutcomeSource())
+
+
 def test_any_column_can_be_the_id(join):
     _, found = join("CSN,died\n2,1\n1,0\n", "csn,risk\n1,0.1\n2,0.2\n", id_column="csn")
     assert found.events.tolist() == [False, True]

@@ -179,3 +179,11 @@ def test_no_output_replaces_an_input_or_a_parameter_file(validate, tmp_path):
         validate(ROWS, "--model", "afford", "--out", "afford.html")
     with pytest.raises(ClickException, match="would destroy an input"):
         run("recalibrate", "scores.csv", "--model", "afford", "--out", "scores.csv")
+
+
+@pytest.mark.parametrize("column", ["risk", "Our figure"])
+def test_a_column_of_risks_is_judged_at_the_threshold_of_the_model_named(validate, column):
+    rows = [{column: row["afford.risk.high"], "outcome": row["outcome"]} for row in ROWS]
+    figures, _ = validate(rows, "--model", "afford", "--risk", column)
+    assert figures["subject"]["title"] == column
+    assert figures["overall"]["under_threshold"]["visits"] == sum(row[column] < 0.1 for row in rows) > 0

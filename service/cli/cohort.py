@@ -1,3 +1,5 @@
+"""`cardiac-cds cohort`: what the cards would have said in past visits."""
+
 import re
 import signal
 from math import inf
@@ -7,17 +9,17 @@ import click
 
 from service.cli.options import config_option
 
-SECONDS = {"h": 3600, "m": 60, "min": 60}
+SECONDS = {"d": 86400, "h": 3600, "m": 60}
+AMOUNT = re.compile(r"(\d+(?:\.\d+)?)(d(?:ays?)?|h(?:ours?|rs?)?|m(?:inutes?|ins?)?)")
 
 
 def _seconds(context: click.Context, parameter: click.Parameter, text: str) -> float:
-    text = text.lower().replace(" ", "")
-    if text == "end":
+    compact = text.lower().replace(" ", "")
+    if compact == "end":
         return inf
-    part = r"(\d+(?:\.\d+)?)(h|min|m)"
-    if not re.fullmatch(f"(?:{part})+", text):
+    if not compact or AMOUNT.sub("", compact):
         raise click.BadParameter(f"{text!r} is not a time such as 2h, 90m or end")
-    return sum(float(number) * SECONDS[unit] for number, unit in re.findall(part, text))
+    return sum(float(number) * SECONDS[unit[0]] for number, unit in AMOUNT.findall(compact))
 
 
 @click.command()
@@ -44,7 +46,10 @@ def command(
     scheduler: str | None,
     config: Path | None,
 ) -> None:
-    """Score the past visits in a FHIR bulk export or a folder of Bundles."""
+    """Score past visits, a row for each visit and pathway.
+
+    PATH is a FHIR bulk export (NDJSON) or a folder of Bundles, plain or gzipped.
+    """
     from mappers.options import MapperOptions
     from riskmodels.parameters import ParameterError
     from service.assessor import load_assessor

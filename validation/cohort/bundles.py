@@ -1,6 +1,7 @@
 """Bundles in an export: one that is a patient's chart stays whole, and any other is taken apart."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -18,8 +19,11 @@ class Identity(fhir.View, frozen=True):
     id: str = ""
 
 
-def as_chart(bundle: bytes) -> Run | None:
-    """The Bundle as it stands, if it is about one patient. Its ids may be its own, so nobody shares its Medications."""
+def as_chart(bundle: bytes) -> tuple[Run, Counter[str]] | None:
+    """The Bundle as it stands, if it is about one patient, and its resources by type.
+
+    Its ids may be its own, so nobody shares its Medications.
+    """
     try:
         records = Records.from_bundle(bundle)
     except ChartError:
@@ -33,7 +37,8 @@ def as_chart(bundle: bytes) -> Run | None:
     subjects = {subject.reference for entry in entries if (subject := getattr(entry, "subject", None))}
     if not patient.id or any(records.id_in(each) not in own_ids for each in subjects if each and "?" not in each):
         return None
-    return Run(patient.id, "Bundle", bundle, [reference_id(each) for each in records.missing_medications()])
+    run = Run(patient.id, "Bundle", bundle, [reference_id(each) for each in records.missing_medications()])
+    return run, +Counter({kind: len(records.of(view)) for kind, view in fhir.VIEWS.items()})
 
 
 def take_apart(bundle: bytes) -> Iterator[bytes]:

@@ -130,8 +130,9 @@ class _Sorter:
 
     def _sort_bundle(self, bundle: bytes, number: int, depth: int) -> None:
         if chart := as_chart(bundle):
-            self.kinds["Bundle"] += 1
-            self._charts.append(chart)
+            run, kinds = chart
+            self.kinds.update(kinds)
+            self._charts.append(run)
             return
         try:
             for line in take_apart(bundle):

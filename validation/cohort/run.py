@@ -38,7 +38,8 @@ def _rows(
 ) -> Generator[Row, None, None]:
     pieces, summary.skipped_files = find_pieces(paths)
     if not pieces:
-        raise ExportError(f"found no FHIR NDJSON or Bundle, plain or gzipped, in {', '.join(map(str, paths))}")
+        nothing = f"found no FHIR NDJSON or Bundle, plain or gzipped, in {', '.join(map(str, paths))}"
+        raise ExportError("; ".join([nothing, *islice(summary.warnings(), 3)]))
     try:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="cardiac-cds-")))

@@ -15,9 +15,10 @@ BLOCK_BYTES = 16 << 20
 HEAD_BYTES = 64 << 10
 GZIP_MAGIC = b"\x1f\x8b"
 GZIP_RATIO = 20  # FHIR repeats itself; guessing high only makes partitions smaller
+ARCHIVE = re.compile(rb"PK\x03\x04|BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]", re.DOTALL)
 LINES_SUFFIXES = {".ndjson", ".jsonl"}
 # In NDJSON a resource starts at the margin and the next follows with no comma between. In one JSON value, never.
-ADJACENT_OBJECTS = re.compile(rb"\}\s*\n\s*\{")
+ADJACENT_OBJECTS = re.compile(rb"\}[ \t\r]*\n\s*\{")
 
 
 class ExportError(Exception):
@@ -71,14 +72,15 @@ def _opened(path: Path, gzipped: bool) -> Iterator[io.BufferedIOBase]:
         raise ExportError(f"cannot read {path}: {error.strerror}") from error
 
 
-def find_pieces(paths: Sequence[Path]) -> tuple[list[Piece], list[Path]]:
-    """The pieces to read, and the files that are not FHIR. Content decides, since exports name files freely."""
+def find_pieces(paths: Sequence[Path]) -> tuple[list[Piece], dict[Path, str]]:
+    """The pieces to read, and why each other file is skipped. Content decides, since exports name files freely."""
     pieces: list[Piece] = []
-    others: list[Path] = []
-    for path in _files(paths):
+    others: dict[Path, str] = {}
+    seen: set[Path] = set()
+    for path in (file for given in paths for file in _files(given, seen)):
         whole = _recognize(path)
-        if whole is None:
-            others.append(path)
+        if isinstance(whole, str):
+            others[path] = whole
         elif whole.gzipped or not whole.ndjson:
             pieces.append(whole)
         else:
@@ -87,26 +89,37 @@ def find_pieces(paths: Sequence[Path]) -> tuple[list[Piece], list[Path]]:
     return pieces, others
 
 
-def _files(paths: Sequence[Path]) -> list[Path]:
-    found: dict[Path, Path] = {}
-    for path in paths:
-        if not (path.is_dir() or path.is_file()):
-            raise ExportError(f"{path} is neither a file nor a folder")
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-            if not (hidden or file.is_dir()):
-                found.setdefault(file.resolve(), file)
-    return list(found.values())
+def _files(path: Path, seen: set[Path]) -> Iterator[Path]:
+    """Each file once. `rglob` would pass in silence over a folder that is linked, or that cannot be listed."""
+    try:
+        real = path.resolve(strict=True)
+        children = sorted(path.iterdir()) if path.is_dir() else None
+    except (OSError, RuntimeError) as error:
+        raise ExportError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+    if real in seen:
+        return
+    seen.add(real)
+    if children is None and not path.is_file():
+        raise ExportError(f"{path} is neither a file nor a folder")
+    if children is None:
+        yield path
+    for child in children or ():
+        if not child.name.startswith("."):
+            yield from _files(child, seen)
 
 
-def _recognize(path: Path) -> Piece | None:
+def _recognize(path: Path) -> Piece | str:
+    """The whole file as one piece, or why it is not read."""
     with _opened(path, gzipped=False) as file:
         gzipped = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
     with _opened(path, gzipped) as file:
         head = file.read(HEAD_BYTES) + file.readline(BLOCK_BYTES) + file.read(HEAD_BYTES)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and b"resourceType" in head.replace(b"\0", b""):
         raise ExportError(f"{path} is UTF-16; FHIR is UTF-8, so save it as that")
-    if b'"resourceType"' not in head:
-        return None
-    ndjson = bool(ADJACENT_OBJECTS.search(head) or LINES_SUFFIXES.intersection(path.suffixes))
+    if ARCHIVE.match(head):
+        return "it is an archive or is compressed other than by gzip; unpack it if it holds charts"
+    named_ndjson = not LINES_SUFFIXES.isdisjoint(map(str.lower, path.suffixes))
+    if b'"resourceType"' not in head and not named_ndjson:
+        return "it holds no FHIR resource"
+    ndjson = named_ndjson or bool(ADJACENT_OBJECTS.search(head))
     return Piece(path, gzipped, ndjson, start=0, size=path.stat().st_size)

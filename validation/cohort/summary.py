@@ -48,7 +48,7 @@ class Tally:
 @dataclass
 class Summary:
     tally: Tally = field(default_factory=Tally)
-    skipped_files: list[Path] = field(default_factory=list)
+    skipped_files: dict[Path, str] = field(default_factory=dict)
     bad_lines: Counter[Path] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
     _lines_read: Counter[Path] = field(default_factory=Counter)
@@ -83,8 +83,8 @@ class Summary:
                     yield f"{visits:>9,}  {ascii(name)[1:-1]}"  # chart text must not drive the terminal
 
     def warnings(self) -> Iterator[str]:
-        for path in self.skipped_files:
-            yield f"Skipped {path}: it holds no FHIR resource"
+        for path, why in self.skipped_files.items():
+            yield f"Skipped {path}: {why}"
         yield from self.faults
         for path, count in self.bad_lines.items():
             yield f"Bad lines in {path}: {count:,}"

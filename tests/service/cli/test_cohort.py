@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -5,6 +6,7 @@ from click.testing import CliRunner
 
 from riskmodels import MODELS, parameters
 from service.cli import cohort, samples
+from service.samples import bundle
 from tests.validation.cohort.exports import read_rows
 
 
@@ -43,8 +45,17 @@ def test_the_site_settings_apply(export, tmp_path):
     assert max(float(row["afford.risk.high"] or 0) for row in rows) < 0.01
 
 
+def test_a_folder_of_samples_shows_a_suggestion_and_lists_its_resource_types(tmp_path):
+    for name in ("af-low-risk", "af-needs-answers"):
+        (tmp_path / f"{name}.json").write_text(json.dumps(bundle(name)))
+    assert "Patient 2" in run(tmp_path, tmp_path / "rows.csv").stdout.splitlines()[0]
+    run(tmp_path, tmp_path / "best.csv", "--best-case")
+    assert sorted(row["discharge"] for row in read_rows(tmp_path / "rows.csv")) == ["false", "true"]
+    assert [row["discharge"] for row in read_rows(tmp_path / "best.csv")] == ["true", "true"]
+
+
 def test_times_may_be_spelled_several_ways(export, tmp_path):
-    for name, after in (("a", "90m"), ("b", "1H 30min"), ("c", "1.5h"), ("d", "END")):
+    for name, after in (("a", "90m"), ("b", "1H 30min"), ("c", "1.5 hours"), ("d", "END")):
         run(export, tmp_path / f"{name}.csv", "--after", after)
     a, b, c, d = (read_rows(tmp_path / f"{name}.csv") for name in "abcd")
     assert a == b == c != d

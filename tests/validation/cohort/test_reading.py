@@ -1,9 +1,11 @@
 import codecs
 import gzip
 import json
+import shutil
 import stat
 import tempfile
 from math import inf
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -156,3 +158,30 @@ def test_the_spill_is_private_and_removed(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "score_partition", score_partition)
     score(tmp_path, {"a.ndjson": CLEAN})
     assert [(folder.exists(), mode) for folder, mode in seen.items()] == [(False, 0o700)]
+
+
+def test_an_ndjson_file_with_no_good_line_has_each_reported(tmp_path):
+    _, summary = score(tmp_path, {"a.ndjson": CLEAN, "b.NDJSON": b"<html>\nBad gateway\n", "c.ndjson": b""})
+    assert [fault.partition(":")[0][-16:] for fault in summary.faults] == ["b.NDJSON, line 1", "b.NDJSON, line 2"]
+    assert not summary.skipped_files
+
+
+@pytest.mark.parametrize("form", ["zip", "tar", "gztar", "bztar", "xztar"])
+def test_an_archive_is_named_as_one_and_never_read_in_part(tmp_path, form):
+    (tmp_path / "a.ndjson").write_bytes(CLEAN)
+    archive = Path(shutil.make_archive(tmp_path / "charts", form, tmp_path, "a.ndjson"))
+    with pytest.raises(ExportError, match="it is an archive"):
+        score(tmp_path, {archive.name: archive.read_bytes()})
+
+
+def test_a_linked_folder_is_read_once_even_if_it_links_back(tmp_path):
+    export, elsewhere = tmp_path / "export", tmp_path / "elsewhere"
+    for folder, target in ((export, elsewhere), (elsewhere, export)):
+        folder.mkdir()
+        (folder / "link").symlink_to(target)
+    (elsewhere / "a.ndjson").write_bytes(CLEAN)
+    pieces, _ = sources.find_pieces([export])
+    assert [piece.path for piece in pieces] == [export / "link" / "a.ndjson"]
+    (export / "unmounted").symlink_to(tmp_path / "absent")
+    with pytest.raises(ExportError, match=r"cannot read .*unmounted"):
+        sources.find_pieces([export])

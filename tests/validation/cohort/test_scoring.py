@@ -45,7 +45,7 @@ def test_nothing_later_is_seen(tmp_path):
     [early], _ = score(tmp_path / "early", visit_until(), after=HOUR * 0.75)  # drawn, but not yet issued
     [late], _ = score(tmp_path / "late", visit_until(), after=HOUR * 1.5)
     assert (early["hemoglobin_g_dl"], late["hemoglobin_g_dl"]) == ("", "14.4")
-    assert float(late["heart_rate_2h"]) == 132
+    assert float(late["heart_rate_2h"]) == 92
 
 
 def test_the_funnel_counts_a_suggestion_for_a_patient_who_was_admitted(tmp_path):

@@ -1,14 +1,15 @@
 """FHIR JSON → views, so that one bad entry spoils only itself."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
-from mappers.resources import VIEWS, AnyResource, View
+from mappers.resources import VIEWS, AnyResource, Observation, View
 from mappers.terminology import DATA
 
-Json = bytes | msgspec.Raw
+Json = bytes | memoryview | msgspec.Raw
 BAD_JSON = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 RESOURCE_TYPES = frozenset((DATA / "resource-types.txt").read_text(encoding="utf-8").split())
 MOST_DAMAGED_ENTRIES = 1000
@@ -69,6 +70,7 @@ class Document(msgspec.Struct):
     is_bundle: bool = False
     next_url: str | None = None
     total: int | None = None
+    observations: list[Observation] = []  # most of a chart, and nothing that we read refers to their fullUrl
 
 
 _whole = msgspec.json.Decoder(Bundle | AnyResource)
@@ -80,9 +82,9 @@ _raw_entry = msgspec.json.Decoder(RawEntry)
 
 def decode(json: Json) -> Document:
     """A Bundle or one resource. A sound Bundle takes one call; otherwise each entry is decoded apart."""
-    data = bytes(json).removeprefix(b"\xef\xbb\xbf")
-    # A chart has some 25 bytes to a value. A flood of "{}," would take gigabytes as objects.
-    if len(data) > 2**18 and data.count(b",") > len(data) // 8:
+    data = memoryview(json)
+    data = data[len(BOM_UTF8) :] if bytes(data[: len(BOM_UTF8)]) == BOM_UTF8 else data
+    if _is_a_flood(data):
         raise UnreadableError("it holds far more values than any chart of its size")
     try:
         whole = _whole.decode(data)
@@ -90,7 +92,21 @@ def decode(json: Json) -> Document:
         return _decode_apart(data, depth=1)
     if not isinstance(whole, Bundle):
         return Document([("", whole)])
-    return Document([(entry.full_url, entry.resource) for entry in whole.entry], True, _next(whole.link), whole.total)
+    observations = [entry.resource for entry in whole.entry if type(entry.resource) is Observation]
+    others = whole.entry if len(observations) < len(whole.entry) else ()
+    entries: list[tuple[str, Decoded]] = [
+        (e.full_url, e.resource) for e in others if type(e.resource) is not Observation
+    ]
+    return Document(entries, True, _next(whole.link), whole.total, observations)
+
+
+def _is_a_flood(data: memoryview) -> bool:
+    """A chart has some 25 bytes to a value. Megabytes of "{}," would take gigabytes as objects."""
+    if len(data) <= 2**18:
+        return False
+    import numpy as np  # ten times as fast at counting as bytes, and slow to import
+
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(","))) > len(data) // 8
 
 
 def _next(links: tuple[Link, ...]) -> str | None:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from mappers import resources as fhir
 from mappers.facts import Meaning
 from mappers.terminology import NOTHING, Terminology, plain
@@ -11,7 +13,9 @@ from mappers.units import FILLER_WORDS, MEASURE_BY_NAME, MEASURES
 NO_MEANING = Meaning()
 PAST = re.compile(r"\b(history|hx|h/o|s/p|prior|previous|old|resolved)\b", re.IGNORECASE)
 ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
-# The same few codes fill every chart, so their meanings are remembered. These bounds keep that under 20 MB.
+# HL7 v2 table 0074, often sent with no system.
+REPORT_SECTIONS = {"rad": "imaging", "lab": "laboratory"}
+# The same few codes fill every chart, so their meanings are remembered. These bounds keep that small.
 REMEMBERED = 4096
 LONGEST_REMEMBERED = 1000
 
@@ -36,6 +40,10 @@ def is_small(concept: fhir.Concept) -> bool:
     for coding in concept.coding:
         size += len(coding.system) + len(coding.code) + len(coding.display) + 20
     return size <= LONGEST_REMEMBERED
+
+
+def _all_small(concepts: tuple[fhir.Concept, ...]) -> bool:
+    return len(concepts) <= 4 and all(map(is_small, concepts))
 
 
 def meaning_of(terminology: Terminology, concept: fhir.Concept, procedure: bool) -> Meaning:
@@ -84,8 +92,7 @@ def _measure_by_name(label: str, systems: list[str]) -> str:
 
 
 def drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:
-    small = len(descriptions) <= 4 and all(map(is_small, descriptions))
-    return (_drug_meaning if small else _drug_meaning.__wrapped__)(terminology, descriptions)
+    return (_drug_meaning if _all_small(descriptions) else _drug_meaning.__wrapped__)(terminology, descriptions)
 
 
 @lru_cache(REMEMBERED)
@@ -96,3 +103,18 @@ def _drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ..
         named, ruled_out = terminology.drugs.find(names)
         concepts |= named.union(*(terminology.code(c.system, c.code) for c in description.coding)) - ruled_out
     return Meaning(next(filter(None, map(label_of, descriptions)), ""), frozenset(concepts))
+
+
+def work_meaning(terminology: Terminology, code: fhir.Concept, categories: tuple[fhir.Concept, ...]) -> Meaning:
+    """What is ordered or reported, with the kind of work that its category or its name shows it to be."""
+    return (_work_meaning if _all_small((code, *categories)) else _work_meaning.__wrapped__)(
+        terminology, code, categories
+    )
+
+
+@lru_cache(REMEMBERED)
+def _work_meaning(terminology: Terminology, code: fhir.Concept, categories: tuple[fhir.Concept, ...]) -> Meaning:
+    meaning = meaning_of(terminology, code, procedure=True)
+    kinds = {REPORT_SECTIONS[section] for section in codes_in(categories) & REPORT_SECTIONS.keys()}
+    kinds = kinds.union(*(meaning_of(terminology, category, procedure=True).concepts for category in categories))
+    return replace(meaning, concepts=meaning.concepts | kinds | terminology.order_words(label_of(code)))

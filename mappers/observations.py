@@ -20,7 +20,7 @@ class Observations:
         self._entries: list[Entry] = []
         self._by_concept: dict[str, list[list[Entry]]] = {}
         self._read: dict[int, list[Reading]] = {}
-        self._by_link: dict[fhir.Reference | None, list[Entry]] = defaultdict(list)
+        self._by_link: dict[str | fhir.Reference, list[Entry]] = defaultdict(list)
         by_code: dict[fhir.Concept | None, list[Entry]] = defaultdict(list)
         # This loop runs for most of a chart, so the usual case is decided without a call.
         patient, times, entries, by_link = context.patient_reference, context.times, self._entries, self._by_link
@@ -35,7 +35,8 @@ class Observations:
                 when = context.encounter_starts.get(context.encounter_of(observation), NO_TIME)
             entry = (when, observation)
             entries.append(entry)
-            by_link[observation.encounter or observation.context].append(entry)
+            if link := observation.encounter or observation.context:
+                by_link[link.reference or link].append(entry)
             by_code[observation.code].append(entry)
             for component in observation.component:
                 by_code[component.code].append(entry)
@@ -46,8 +47,8 @@ class Observations:
     def between(self, start: float, end: float = inf, encounters: frozenset[str] = frozenset()) -> list[Reading]:
         """The readings of that time, and earlier ones that refer to one of these encounters, oldest first."""
         found = [observation for when, observation in self._entries if when[1] >= start and when[0] <= end]
-        for link, linked in self._by_link.items() if encounters else ():
-            if self._context.id_in(link) in encounters:
+        for linked in self._by_link.values() if encounters else ():
+            if self._context.encounter_of(linked[0][1]) in encounters:
                 found += [observation for when, observation in linked if when[1] < start]
         return self._readings(found)
 

@@ -9,7 +9,7 @@ from typing import Self, TypeVar, cast
 from msgspec.structs import replace
 
 from mappers import resources as fhir
-from mappers.decoding import Damaged, Decoded, Json, Other, UnreadableError, decode, decode_resource
+from mappers.decoding import Damaged, Decoded, Document, Json, Other, UnreadableError, decode, decode_resource
 
 ViewT = TypeVar("ViewT", bound=fhir.AnyResource)
 EPIC_PARTIAL_RECORD = "4119"
@@ -65,7 +65,7 @@ class Records:
             raise ChartError(f"cannot read a Bundle: {error}") from None
         if not document.is_bundle:
             raise ChartError("expected a FHIR Bundle that holds the patient's chart")
-        if records._keep(document.entries) or document.next_url is not None:
+        if records._keep_all(document) or document.next_url is not None:
             records._unmarked = Supply.FAILED
         return records
 
@@ -91,17 +91,22 @@ class Records:
             if only == Damaged():
                 return Page(problem="it is not a FHIR Bundle or resource")
         page = type(self)()
-        problem = page._keep(document.entries)
+        problem = page._keep_all(document)
         self.merge(page)
         kinds = frozenset(view.__name__ for view in page._resources)
         count = sum(map(len, page._resources.values()))
         return Page(document.next_url, problem, kinds, document.is_bundle, document.total, count)
 
+    def _keep_all(self, document: Document) -> str | None:
+        if document.observations:
+            self._resources[fhir.Observation] += document.observations
+        return self._keep(document.entries)
+
     def _keep(self, entries: Iterable[tuple[str, Decoded]]) -> str | None:
         """Files each entry, and says what is wrong if the server owned up to an error or a partial record."""
         problem = None
         for full_url, entry in entries:
-            if type(entry) is fhir.Observation:  # most of a chart, and nothing that we read refers to one
+            if type(entry) is fhir.Observation:
                 self._resources[fhir.Observation].append(entry)
             elif isinstance(entry, fhir.OperationOutcome):
                 problem = problem or _problem(entry)

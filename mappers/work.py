@@ -11,7 +11,7 @@ from mappers import resources as fhir
 from mappers.context import Context, source_of, start_of
 from mappers.decoding import decode_resource
 from mappers.facts import Damage, Meaning, Order, Procedure, Report
-from mappers.meanings import NO_MEANING, codes_in, label_of
+from mappers.meanings import NO_MEANING, work_meaning
 from mappers.terminology import NOTHING
 
 PROCEDURE_STATUSES: dict[str, Literal["planned", "in-progress", "abandoned"]] = {
@@ -21,8 +21,6 @@ PROCEDURE_STATUSES: dict[str, Literal["planned", "in-progress", "abandoned"]] = 
     "stopped": "abandoned",
 }
 ORDER_STATUSES: dict[str, Literal["draft", "done"]] = {"draft": "draft", "completed": "done"}
-# HL7 v2 table 0074, often sent with no system.
-REPORT_SECTIONS = {"rad": "imaging", "lab": "laboratory"}
 
 
 def read_procedure(context: Context, procedure: fhir.Procedure) -> Procedure | None:
@@ -99,11 +97,4 @@ def contained_results(context: Context, report: fhir.DiagnosticReport) -> Iterat
 
 
 def _classified(context: Context, code: fhir.Concept | None, categories: fhir.Concepts) -> Meaning:
-    """What is ordered or reported, with the kind of work that its category or its name shows it to be."""
-    meaning = context.meaning(code, procedure=True)
-    kinds = {REPORT_SECTIONS[section] for section in codes_in(categories) & REPORT_SECTIONS.keys()}
-    for category in fhir.each(categories):
-        kinds |= context.meaning(category, procedure=True).concepts
-    if code:
-        kinds |= context.terminology.order_words(label_of(code))
-    return replace(meaning, concepts=meaning.concepts | kinds)
+    return work_meaning(context.terminology, code or fhir.Concept(), fhir.each(categories))

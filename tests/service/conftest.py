@@ -1,14 +1,22 @@
+import gc
 import os
+import shutil
+from functools import cache
 
 import pytest
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
 
 from mappers.options import MapperOptions
+from mappers.queries import queries_for
 from mappers.terminology import Terminology
 from service import assessor
 from service.app import create_app
 from service.ehr import transport
 from service.runtime import runtime
 from service.settings import load_settings
+from service.store.options import StoreOptions, data_folder
+from service.store.store import Store
 from tests.service.caller import PUBLIC_URL, Caller
 from tests.service.fhir_server import FhirServer
 
@@ -34,18 +42,46 @@ def terminology():
     return Terminology(MapperOptions())
 
 
+@pytest.fixture(scope="session")
+def queries():
+    remembered = cache(queries_for)
+    return lambda needs, terminology: remembered(tuple(needs), terminology)
+
+
 @pytest.fixture(autouse=True)
-def _one_terminology(monkeypatch, terminology):
-    # The terminology is most of what an app costs to build.
+def _build_once(monkeypatch, tmp_path_factory, terminology, queries):
+    """The terminology, its queries and the compiled templates are most of what an app costs."""
     monkeypatch.setattr(assessor, "Terminology", lambda o: terminology if o == MapperOptions() else Terminology(o))
+    monkeypatch.setattr(assessor, "queries_for", queries)
+    compiled = FileSystemBytecodeCache(str(tmp_path_factory.getbasetemp()))
+    monkeypatch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _spare_the_collector():
+    """Each full collection would walk every module that the tests import."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """The file of a store that has just been migrated. Copying it is far quicker than migrating again."""
+    path = tmp_path_factory.mktemp("store") / "store.db"
+    Store(StoreOptions(f"sqlite:///{path}")).open()
+    return path
 
 
 @pytest.fixture
-def start():
+def start(empty_store):
     """Builds an app from settings, and returns an EHR that calls it."""
     apps = []
 
     def build(anonymous=False, **settings):
+        if not data_folder().exists():
+            data_folder().mkdir()
+            shutil.copy(empty_store, data_folder())
         apps.append(create_app(load_settings(None, **{"public_url": PUBLIC_URL} | settings), anonymous=anonymous))
         return Caller(apps[-1])
 

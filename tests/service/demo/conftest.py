@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import requests
 
@@ -18,11 +20,9 @@ def held(app):
     """The demo's own state, made fresh after each test."""
     with app.app_context():
         state = ehr()
-    before = {record.key: record.contents for record in state.records(None)}
+    before = {record.key: replace(record) for record in state.records(None)}
     yield state
-    for record in state.records(None):
-        state.reset(record)
-        state.record(record.key).contents = before[record.key]
+    state._records.update(before)  # A reset would read every sample again.
 
 
 @pytest.fixture

@@ -13,30 +13,30 @@ class Page(HTMLParser):
     def __init__(self, http, response):
         super().__init__()
         self.http, self.response, self.status = http, response, response.status_code
-        self.tags, self.form, self.texts, self._within = [], {}, {}, []
+        self.tags, self.form, self.texts, self._within = [], {}, {}, [frozenset()]
         self.feed(response.text)
 
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
-        self.tags.append((tag, attrs, set(self._within)))
+        self.tags.append((tag, attrs, self._within[-1]))
         if tag == "input" and (attrs["type"] != "radio" or "checked" in attrs):
             self.form[attrs["name"]] = attrs["value"]
         if tag not in EMPTY_TAGS:
-            self._within.append(attrs.get("id"))
-            self.texts.setdefault(attrs.get("id"), "")
+            self._within.append(self._within[-1] | {attrs["id"]} if "id" in attrs else self._within[-1])
+            self.texts.setdefault(attrs.get("id"), [])
 
     def handle_endtag(self, tag):
         self._within.pop()
 
     def handle_data(self, data):
-        for id in set(self._within):
-            self.texts[id] += data
+        for id in self._within[-1]:
+            self.texts[id].append(data)
 
     def __contains__(self, id):
         return id in self.texts
 
     def __getitem__(self, id):
-        return " ".join(self.texts[id].split())
+        return " ".join("".join(self.texts[id]).split())
 
     def find(self, tag, within="main"):
         return [attrs for name, attrs, ids in self.tags if name == tag and within in ids]

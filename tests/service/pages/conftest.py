@@ -1,8 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from flask import Flask
-from jinja2 import FileSystemBytecodeCache
 
 from tests.service.caller import resources
 from tests.service.pages.browser import launch
@@ -51,12 +49,6 @@ class Ward:
     def saved_answers(self):
         written = [r for r in self.ehr.writes if r["resourceType"] == "QuestionnaireResponse"]
         return [{item["linkId"]: item["answer"][0] for item in response["item"]} for response in written]
-
-
-@pytest.fixture(autouse=True)
-def _compile_templates_once(monkeypatch, tmp_path_factory):
-    cache = FileSystemBytecodeCache(str(tmp_path_factory.getbasetemp()))
-    monkeypatch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
 
 
 @pytest.fixture

@@ -1,8 +1,19 @@
+import shutil
+
 import pytest
 
-from tests.service.store.fixtures import faults, new_store, store  # noqa: F401
+from tests.service.store.fixtures import faults, new_store  # noqa: F401
 
 
 @pytest.fixture
 def database_url(tmp_path):
     return f"sqlite:///{tmp_path / 'data' / 'store.db'}"
+
+
+@pytest.fixture
+def store(new_store, empty_store, tmp_path):  # noqa: F811
+    (tmp_path / "data").mkdir(mode=0o700)
+    shutil.copy(empty_store, tmp_path / "data")
+    store = new_store()
+    store.open()
+    return store

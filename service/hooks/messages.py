@@ -37,7 +37,7 @@ class Context(Struct, rename="camel"):
 
     @property
     def user_is_clinician(self) -> bool:
-        return not {"patient", "relatedperson"} & set(self.user_id.strip().lower().split("/"))
+        return not {"patient", "person", "relatedperson"} & set(self.user_id.strip().lower().split("/"))
 
 
 class Authorization(Struct):

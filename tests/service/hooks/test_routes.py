@@ -114,7 +114,9 @@ def test_a_patient_that_the_server_refuses_is_a_412(ehr, fhir):
     assert (status, "HTTP 401" in text) == (412, True)
 
 
-@pytest.mark.parametrize("user", ["Patient/1", "RelatedPerson/1", "https://ehr.example/fhir/Patient/1/_history/2"])
+@pytest.mark.parametrize(
+    "user", ["Patient/1", "RelatedPerson/1", "Person/1", "https://ehr.example/fhir/Patient/1/_history/2"]
+)
 def test_a_patient_or_relative_gets_no_suggestion(ehr, fhir, user):
     assert not suggestions(ehr.cards(ehr.request(fhir, userId=user)))
 

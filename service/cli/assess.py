@@ -44,6 +44,8 @@ def command(
         raise click.UsageError("--fhir needs --patient ID")
     at = at or ("now" if file is None else "latest")
     moment = _parse_time(at)
+    patient = patient and patient.removeprefix("Patient/")
+    encounter = encounter and encounter.removeprefix("Encounter/")
 
     from cards import render
     from service.assessor import load_assessor
@@ -63,7 +65,7 @@ def _parse_time(text: str) -> float | None:
     if text.lower() in ("now", "latest"):
         return time.time() if text.lower() == "now" else None
     try:
-        instant = datetime.fromisoformat(text.strip().upper())
+        instant = datetime.fromisoformat(text.strip().upper().replace(" UTC", "Z"))
     except ValueError:
         instant = None
     # Without a zone it could be hours off, and the gates count in minutes.

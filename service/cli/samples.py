@@ -1,15 +1,15 @@
+"""`cardiac-cds samples`: the made-up patients."""
+
 import json
-import os
 from pathlib import Path
 
 import click
 
 from service import samples
+from service.cli.options import fhir_token
 
-TOKEN_VARIABLE = "CARDIAC_CDS_FHIR_TOKEN"
 
-
-@click.command(epilog=f"--load sends the bearer token in ${TOKEN_VARIABLE}, if that is set.")
+@click.command(epilog="--load sends the bearer token in CARDIAC_CDS_FHIR_TOKEN, if that is set.")
 @click.argument("name", required=False)
 @click.option("--request", "as_request", is_flag=True, help="Print a patient-view hook request, not a Bundle.")
 @click.option("--load", "server", metavar="URL", help="Put this sample, or all of them, on a FHIR R4 server.")
@@ -30,7 +30,7 @@ def command(
     try:
         if server:
             for each in [name] if name else samples.catalog():
-                samples.load(each, server, os.environ.get(TOKEN_VARIABLE))
+                samples.load(each, server, fhir_token())
                 click.echo(f"Loaded Patient/{each}")
         elif name:
             chart = samples.bundle(name)

@@ -1,7 +1,7 @@
 """Where `assess` gets its chart: a Bundle file, a saved hook request, or a FHIR server."""
 
 import json
-import os
+import re
 
 import click
 import msgspec
@@ -10,14 +10,18 @@ from msgspec.structs import replace
 from mappers.records import ChartError, Records
 from pathways.assessment import Moment
 from service.assessor import Assessor
+from service.cli.options import fhir_token
 from service.ehr.addresses import BaseUrl, is_id
-from service.ehr.client import FhirClient, is_token
+from service.ehr.client import FhirClient
 from service.ehr.gather import gather
 from service.hooks.answer import Answer, NoPatient, answer
 from service.hooks.catalog import SERVICES
 from service.hooks.messages import MessageError, decode_request
 from service.payloads import MAX_BYTES, PayloadError, unpack
 from service.settings import TOKEN_VARIABLE
+
+NEXT_RESOURCE = re.compile(rb"\}\r?\n\{")
+NOT_JSON = "is not JSON text, and should hold a FHIR Bundle or a hook request"
 
 
 class _Top(msgspec.Struct):
@@ -54,11 +58,8 @@ def assess_on_server(
     for option, value in (("--patient", patient_id), ("--encounter", encounter_id)):
         if value is not None and not is_id(value):
             raise click.ClickException(f"{option} must be a bare FHIR id")
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
-    if token and not is_token(token):
-        raise click.ClickException(f"{TOKEN_VARIABLE} must hold the token alone, without the word Bearer")
 
-    client = FhirClient(base, token, assessor.settings.fetch_seconds)
+    client = FhirClient(base, fhir_token(), assessor.settings.fetch_seconds)
     gathered = gather(assessor.queries(), patient_id, client=client, now=time, encounter_id=encounter_id)
     for gap in gathered.gaps:
         if gap.kind == "Patient":
@@ -77,9 +78,14 @@ def _read(path: str) -> bytes:
     # Windows PowerShell's ">" writes UTF-16.
     encoding = json.detect_encoding(data)
     try:
-        return data if encoding == "utf-8" else data.decode(encoding).encode()
+        data = data if encoding == "utf-8" else data.decode(encoding).encode()
     except UnicodeError:
-        raise PayloadError("is not JSON text, and should hold a FHIR Bundle or a hook request") from None
+        raise PayloadError(NOT_JSON) from None
+    if not data.lstrip().startswith((b"{", b"[")):
+        raise PayloadError(NOT_JSON)
+    if NEXT_RESOURCE.search(data):
+        raise PayloadError("holds several JSON values, not one Bundle; `cardiac-cds cohort` reads NDJSON")
+    return data
 
 
 def _is_hook_request(data: bytes) -> bool:

@@ -13,8 +13,8 @@ from mappers.records import Records
 from pathways.assessment import Moment
 from service import samples
 from service.assessor import Assessor
-from service.cli.samples import TOKEN_VARIABLE, command
-from service.settings import Settings
+from service.cli.samples import command
+from service.settings import TOKEN_VARIABLE, Settings
 
 NAMES = list(samples.catalog())
 
@@ -169,3 +169,9 @@ def test_a_refused_load_is_an_error(server, reply, cause):
     server.reply = reply
     with pytest.raises(samples.LoadError, match=cause):
         samples.load("no-card", server.url)
+
+
+def test_a_token_pasted_with_its_scheme_is_named_as_the_cause():
+    result = CliRunner().invoke(command, ["--load", "http://127.0.0.1:1"], env={TOKEN_VARIABLE: "Bearer secret\n"})
+    assert "without the word Bearer" in result.stderr
+    assert "secret" not in result.stderr

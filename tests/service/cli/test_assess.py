@@ -59,6 +59,12 @@ def test_the_text_says_as_of_when_it_speaks():
     assert "stale-vitals" in blockers(cards(CHART, "-", "--at", "2026-03-02T23:00:00Z"))
 
 
+def test_references_and_the_time_can_be_pasted_as_they_are_printed():
+    bare = run(CHART, "-", "--at", "2026-03-02T15:05:00Z").stdout
+    ids = ("--patient", "Patient/af-low-risk", "--encounter", "Encounter/af-low-risk-visit")
+    assert run(CHART, "-", *ids, "--at", "2026-03-02 15:05 UTC").stdout == bare != ""
+
+
 def test_with_no_card_it_says_why():
     chart = samples.bundle("no-card")
     assert re.search(r"No card\.\n(.*\n)*  - af-discharge: \w+", run(chart, "-").stdout)
@@ -114,7 +120,9 @@ BAD = {
     "no file": ("", ["absent.json"], "cannot read absent.json"),
     "a folder": ("", ["."], "cannot read ."),
     "empty": (" \n", ["-"], "empty"),
-    "not JSON": ("a,b\n1,2", ["-"], "not valid JSON"),
+    "not JSON": ("a,b\n1,2", ["-"], "not JSON text"),
+    "cut short": (TEXT[:-9], ["-"], "not valid JSON"),
+    "NDJSON": ("\r\n".join(map(json.dumps, CHART["entry"])), ["-"], "`cardiac-cds cohort` reads NDJSON"),
     "binary": (b"\xff\xfe\x00\xd8\x00", ["-"], "not JSON text"),
     "too deep": ('{"hook": ' + "[" * 100_000, ["-"], "nested"),
     "cut gzip": (gzip.compress(TEXT.encode())[:-20], ["-"], "cut short"),

@@ -100,7 +100,9 @@ def conduct(subject: Subject, scored: Predictions, outcomes: Outcomes) -> Study:
 def _doubts(table: Table, overall: Performance) -> list[str]:
     doubts = []
     measured = overall.accuracy
-    if not measured.enough_events:
+    if not measured.visits:
+        doubts.append("Too many inputs are unknown to judge this model: every risk is a wide range.")
+    elif not measured.enough_events:
         among = "visits" if measured.visits == overall.visits else "visits whose risk is not a wide range"
         doubts.append(
             f"Too few events to judge this model: {measured.events:,} in {measured.visits:,} {among}. "

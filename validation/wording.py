@@ -63,6 +63,8 @@ def findings(study: Study) -> dict[str, str]:
         "Discrimination": "Cannot be measured." if measured.auc is None else f"AUC {auc_text(measured)}.",
         "Calibration": _calibration(measured),
     }
+    if study.ranges.wide and not measured.enough_events:
+        found["With the wide ranges"] = _at_both_ends(*study.ranges.all_visits.values())
     if threshold is not None and (low := overall.under_threshold):
         found[f"Under {threshold * 100:g}%"] = (
             f"{events_among(low).capitalize()}. Sensitivity {percent_interval(low.sensitivity)}."
@@ -70,6 +72,14 @@ def findings(study: Study) -> dict[str, str]:
     if study.suggested_discharge:
         found["Discharge suggested"] = f"{events_among(study.suggested_discharge).capitalize()}."
     return found
+
+
+def _at_both_ends(low: Accuracy, high: Accuracy) -> str:
+    return (
+        f"AUC {auc_text(low)} with every range at its low end, and {auc_text(high)} at its high end. "
+        f"Of {counted(low.visits, 'visit')}, {percent(low.events / low.visits)} had the event, "
+        f"against {percent(low.expected)} to {percent(high.expected)} predicted."
+    )
 
 
 def _calibration(measured: Accuracy) -> str:

@@ -83,11 +83,13 @@ def test_a_risk_on_the_threshold_is_not_low(validate):
     assert (low["visits"], low["missed_events"]) == (1, 0)
 
 
-def test_nothing_but_wide_ranges_gives_no_accuracy(tmp_path):
+def test_nothing_but_wide_ranges_is_judged_only_at_both_ends(tmp_path):
     write_csv(tmp_path / "scores.csv", [row | {"afford.risk.high": 0.999} for row in ROWS])
     run("validate", "scores.csv", "--model", "afford")
     page = (tmp_path / "validation.html").read_text()
-    assert "0 in 0 visits whose risk is not a wide range" in page
+    area = roc_auc_score([row["outcome"] for row in ROWS], [row["afford.risk.low"] for row in ROWS])
+    assert "every risk is a wide range" in page
+    assert re.search(rf"AUC {area:.2f} \S+ to \S+ with every range at its low end", page)
     assert "ROC curve" not in page
 
 

@@ -85,7 +85,7 @@ def decode(json: Json) -> Document:
     data = memoryview(json)
     data = data[len(BOM_UTF8) :] if bytes(data[: len(BOM_UTF8)]) == BOM_UTF8 else data
     if _is_a_flood(data):
-        raise UnreadableError("it holds far more values than any chart of its size")
+        raise UnreadableError("it is not FHIR: it holds far more values than any chart of its size")
     try:
         whole = _whole.decode(data)
     except BAD_JSON:

@@ -21,6 +21,10 @@ from tests.service.caller import PUBLIC_URL, Caller
 from tests.service.fhir_server import FhirServer
 
 
+def pytest_configure():
+    gc.set_threshold(50_000)  # By default it walks the imported modules again and again.
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """No test sees the settings of whoever runs it, or writes to their store."""
@@ -43,26 +47,19 @@ def terminology():
 
 
 @pytest.fixture(scope="session")
-def queries():
-    remembered = cache(queries_for)
-    return lambda needs, terminology: remembered(tuple(needs), terminology)
+def _remembered_queries():
+    return cache(queries_for)
 
 
-@pytest.fixture(autouse=True)
-def _build_once(monkeypatch, tmp_path_factory, terminology, queries):
+@pytest.fixture(scope="module", autouse=True)
+def _build_once(tmp_path_factory, terminology, _remembered_queries):
     """The terminology, its queries and the compiled templates are most of what an app costs."""
-    monkeypatch.setattr(assessor, "Terminology", lambda o: terminology if o == MapperOptions() else Terminology(o))
-    monkeypatch.setattr(assessor, "queries_for", queries)
     compiled = FileSystemBytecodeCache(str(tmp_path_factory.getbasetemp()))
-    monkeypatch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _spare_the_collector():
-    """Each full collection would walk every module that the tests import."""
-    gc.freeze()
-    yield
-    gc.unfreeze()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(assessor, "Terminology", lambda o: terminology if o == MapperOptions() else Terminology(o))
+        patch.setattr(assessor, "queries_for", lambda needs, terms: _remembered_queries(tuple(needs), terms))
+        patch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -65,12 +65,15 @@ class FhirServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/fhir"
         self.base = BaseUrl.parse(self.url)
+        self.ended = threading.Event()
+        self.reset(resources)
+
+    def reset(self, resources=()):
         self.resources = list(resources)
         self.page_size = 1000
         self.faults = {}  # by the start of the target
         self.calls = []
         self.headers = []
-        self.ended = threading.Event()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()

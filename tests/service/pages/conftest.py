@@ -2,7 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.service.caller import resources
+from service.app import create_app
+from service.runtime import runtime
+from service.settings import Settings
+from service.store.tables import metadata
+from tests.service.caller import PUBLIC_URL, Caller, resources
 from tests.service.pages.browser import launch
 from tests.service.pages.smart_ehr import CLIENT_ID, SmartEhr
 
@@ -10,11 +14,9 @@ from tests.service.pages.smart_ehr import CLIENT_ID, SmartEhr
 class Ward:
     """An EHR that holds one sample patient, and the service that it calls."""
 
-    def __init__(self, ehr, start, patient, **settings):
-        self.ehr, self.patient = ehr, patient
+    def __init__(self, ehr, service, patient):
+        self.ehr, self.service, self.http, self.patient = ehr, service, service.http, patient
         ehr.resources += resources(patient)
-        self.service = start(**{"fhir_servers": ehr.url, "smart_client_id": CLIENT_ID} | settings)
-        self.http = self.service.http
 
     def review(self):
         return launch(self.http, self.ehr, self.patient)
@@ -51,12 +53,32 @@ class Ward:
         return [{item["linkId"]: item["answer"][0] for item in response["item"]} for response in written]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def ehr():
     with SmartEhr() as server:
         yield server
 
 
+@pytest.fixture(scope="module")
+def usual_app(ehr, tmp_path_factory):
+    """Shared by the tests that change no setting, since a new app costs more than most of them do."""
+    store = f"sqlite:///{tmp_path_factory.mktemp('pages') / 'store.db'}"
+    app = create_app(Settings(public_url=PUBLIC_URL, database_url=store, **registered_with(ehr)))
+    yield app
+    runtime(app).store.close()
+
+
+def registered_with(ehr):
+    return {"fhir_servers": ehr.url, "smart_client_id": CLIENT_ID}
+
+
 @pytest.fixture
-def ward(ehr, start):
-    return lambda patient="af-needs-answers", **settings: Ward(ehr, start, patient, **settings)
+def ward(ehr, usual_app, start):
+    def build(patient="af-needs-answers", **settings):
+        return Ward(ehr, start(**registered_with(ehr) | settings) if settings else Caller(usual_app), patient)
+
+    yield build
+    ehr.reset()
+    store = runtime(usual_app).store
+    store.flush()
+    store.database.run(lambda connection: [connection.execute(table.delete()) for table in metadata.sorted_tables])

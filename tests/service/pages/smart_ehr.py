@@ -18,6 +18,9 @@ class SmartEhr(FhirServer):
     def __init__(self, resources=()):
         super().__init__(resources)
         self.RequestHandlerClass = type("Handler", (_Smart, self.RequestHandlerClass), {})
+
+    def reset(self, resources=()):
+        super().reset(resources)
         origin = self.base.origin
         self.configuration = {"authorization_endpoint": f"{origin}/authorize", "token_endpoint": f"{origin}/token"}
         self.claims = {"fhirUser": "Practitioner/doctor"}

@@ -25,6 +25,10 @@ def pytest_configure():
     gc.set_threshold(50_000)  # By default it walks the imported modules again and again.
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """No test sees the settings of whoever runs it, or writes to their store."""

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import uuid4
 
 from cards import detail
-from cards.discharge_order import CONFIRMS, suggestion
+from cards.discharge_order import CONFIRMED, suggestion
 from cards.extension import EXTENSION_KEY, describe, without_blanks
 from cards.options import CardOptions
 from cards.text import escape, sentence, summary
@@ -64,10 +64,8 @@ def _topic(assessment: Assessment) -> str:
 def _assessed(assessment: Assessment, outcome: Outcome, options: CardOptions, suggests: bool) -> Card:
     wording = WORDINGS[assessment.pathway](assessment, outcome)
     # Most EHRs show a suggestion's label and not its description.
-    confirms = [
-        f"**Before you accept:** {CONFIRMS.partition('. ')[2].replace('Accepting confirms', 'confirm')}"
-    ] * suggests
-    card = _card(wording.summary, [*confirms, *wording.paragraphs], _topic(assessment), outcome, options)
+    confirms = f"**Before you accept:** confirm {CONFIRMED}." if suggests else ""
+    card = _card(wording.summary, [confirms, *wording.paragraphs], _topic(assessment), outcome, options)
     if assessment.warning:
         card["indicator"] = "warning"
     if suggests:

@@ -7,11 +7,12 @@ from cards.options import CardOptions
 from pathways.assessment import Outcome
 
 DISCHARGE = {"system": "http://snomed.info/sct", "code": "58000006"}
-# Epic shows this text and no label, so it must stand alone.
-CONFIRMS = (
-    "Discharge home. Accepting confirms that the ECG shows no ischemia, pre-excitation, block or long QT; "
-    "that no other illness needs admission; and that follow-up is arranged."
+CONFIRMED = (
+    "that the ECG shows no ischemia, pre-excitation, block or long QT; "
+    "that no other illness needs admission; and that follow-up is arranged"
 )
+# Epic shows this text and no label, so it must stand alone.
+DESCRIPTION = f"Discharge home. Accepting confirms {CONFIRMED}."
 
 
 def suggestion(outcome: Outcome, options: CardOptions) -> dict[str, Any]:
@@ -30,5 +31,5 @@ def suggestion(outcome: Outcome, options: CardOptions) -> dict[str, Any]:
     return {
         "label": "Draft a discharge order",
         "uuid": str(uuid4()),
-        "actions": [{"type": "create", "description": CONFIRMS, "resource": order}],
+        "actions": [{"type": "create", "description": DESCRIPTION, "resource": order}],
     }

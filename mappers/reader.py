@@ -15,7 +15,7 @@ from mappers.facts import UNDATED, Damage
 from mappers.meanings import NO_MEANING
 from mappers.observations import Observations
 from mappers.readings import salvage_observation
-from mappers.records import ChartError, Records
+from mappers.records import ChartError, Records, Supply
 from mappers.terminology import Terminology
 from mappers.times import days, read_time
 from mappers.work import contained_results, read_order, read_procedure, read_report
@@ -46,6 +46,9 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
         *(read_order(context, order) for order in records.of(fhir.ServiceRequest)),
         *(read_order(context, order, signing=True) for order in records.draft_orders),
     ]
+    supply = {kind: records.supply(kind) for kind in fhir.VIEWS}
+    if any(link.type == "replaced-by" for link in patient.link):  # the rest of the chart is under the other id
+        supply["Patient"] = Supply.FAILED
     try:
         born = days(patient.birth_date.partition("T")[0])
     except ValueError:
@@ -56,7 +59,7 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
         born=born,
         died=_died(context, patient),
         zone=context.zone,
-        supply={kind: records.supply(kind) for kind in fhir.VIEWS},
+        supply=supply,
         encounters=closed_by_the_next([encounter for encounter in encounters if not encounter.planned]),
         planned_encounters=[encounter for encounter in encounters if encounter.planned],
         diagnoses=list(filter(None, (read_condition(context, condition) for condition in records.of(fhir.Condition)))),

@@ -75,6 +75,7 @@ class Clinical(Resource, frozen=True):
 
 
 class PatientLink(View, frozen=True):
+    type: str = ""
     other: Reference | None = None
 
 

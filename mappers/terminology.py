@@ -132,9 +132,6 @@ class Terminology:
     def label(self, text: str) -> frozenset[str]:
         return NOTHING.union(*(concepts for _, concepts in self.label_parts(text)))
 
-    def drug_words(self, text: str) -> frozenset[str]:
-        return self.drugs.find(text)[0]
-
     def order_words(self, text: str) -> frozenset[str]:
         return self.orders.find(text)[0]
 

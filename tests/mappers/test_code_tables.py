@@ -287,7 +287,7 @@ def test_a_label_that_may_hide_an_illness_keeps_an_unknown_part(text):
     ],
 )
 def test_drug_names(name, concepts):
-    assert TERMS.drug_words(name) == set(concepts.split())
+    assert TERMS.drugs.find(name)[0] == set(concepts.split())
 
 
 @pytest.mark.parametrize(
@@ -314,4 +314,4 @@ def test_names_and_drug_classes_agree_on_real_anticoagulants(shared):
         d for d in drugs if any("oral_anticoagulant" in TERMS.code(c["system"], c["code"]) for c in d.get("coding", ()))
     ]
     assert len(by_class) == 35
-    assert [drug["text"] for drug in by_class if "oral_anticoagulant" not in TERMS.drug_words(drug["text"])] == []
+    assert [drug["text"] for drug in by_class if "oral_anticoagulant" not in TERMS.drugs.find(drug["text"])[0]] == []

@@ -15,6 +15,7 @@ JUST_STOPPED = {"start": before(150), "end": before(30)}
 
 BLOCKED = {
     "incomplete-chart": [
+        lambda p: p.edit("pat", link=[{"type": "replaced-by", "other": {"reference": "Patient/merged"}}]),
         lambda p: p.add("Condition", code=7),
         lambda p: p.observe("loinc|85354-9", component=[{"code": coded("local|1"), "valueString": "70"}]),
         lambda p: p.failed("Procedure"),

@@ -8,7 +8,7 @@ from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
 from cards import detail
-from cards.discharge_order import CONFIRMS
+from cards.discharge_order import CONFIRMED
 from pathways import PATHWAYS
 from service.errors import Refusal
 from service.pages.forms import Entries
@@ -124,5 +124,5 @@ def _render(draft: Draft, snapshot: Snapshot, charted: Appraisal, **notices: Any
         unsaved=len(draft.answers(charted)),
         may_answer=session.may_answer,
         user_is_known=bool(session.grant.user),
-        confirms=CONFIRMS.partition(". ")[2].replace("Accepting", "Accepting it"),
+        confirms=f"Accepting it confirms {CONFIRMED}.",
     )

@@ -9,7 +9,7 @@ run: .venv/.base
 	$(BIN)/cardiac-cds demo
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --doctest-modules tests $(SOURCE)
+	$(BIN)/pytest -q -n auto --doctest-modules --ignore tests/integration --ignore service/store/migrations tests $(SOURCE)
 
 test-integration: .venv/.dev
 	$(BIN)/pytest -q -m integration tests/integration

@@ -1,13 +1,13 @@
 """The ESC 0/1-hour algorithm for high-sensitivity troponin, from Table 5 of the 2020 guideline."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 
 from riskmodels.conditions import over
 from riskmodels.inputs import Input, Span, Value, as_span, category, number
 from riskmodels.model import Estimate, Model, Output, Swings
 from riskmodels.vocabulary import chest_pain
-from riskmodels.vocabulary.chest_pain import NEW_ISCHEMIC_ECG
+from riskmodels.vocabulary.chest_pain import HOURS_SINCE_ONSET, NEW_ISCHEMIC_ECG
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,6 @@ ASSAY = category(
 )
 FIRST = number("troponin_0h_ng_l", "first troponin", "The first sample.", 0, 10_000_000, "ng/L")
 SECOND = number("troponin_1h_ng_l", "1-hour troponin", "Left out, it was not drawn.", 0, 10_000_000, "ng/L")
-HOURS_SINCE_ONSET = replace(
-    chest_pain.HOURS_SINCE_ONSET,
-    label="time from onset to the first troponin",
-    definition="From the start of the pain to the drawing of the first sample, not to now.",
-)
 LATE_PRESENTER = over(HOURS_SINCE_ONSET, 3)
 VERDICT = Output(
     "result",

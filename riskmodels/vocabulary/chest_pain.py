@@ -24,8 +24,8 @@ PAIN_ON_PALPATION = boolean(
 )
 HOURS_SINCE_ONSET = number(
     "hours_since_onset",
-    "time since the pain began",
-    "From the start of the pain to the assessment.",
+    "time from onset to first testing",
+    "From the start of the pain to the first assessment; for a troponin rule, to the first sample. Not to now.",
     0,
     1_000_000,
     "hours",

@@ -9,9 +9,9 @@ from pathways.phrases import some_of
 PRESSING = ("incomplete-chart", "heart-rate", "blood-pressure", "oxygen", "breathing", "temperature")
 
 
-def leading(texts: list[str]) -> str:
+def leading(texts: list[str], most: int = 1) -> str:
     """The first, and how many follow."""
-    return texts[0] + (f", plus {len(texts) - 1} more" if len(texts) > 1 else "")
+    return "; ".join(texts[:most]) + (f", plus {len(texts) - most} more" if len(texts) > most else "")
 
 
 def first_blocker(assessment: Assessment) -> str:
@@ -44,8 +44,11 @@ def overriding_summary(subject: str, assessment: Assessment) -> str | None:
     if assessment.band == "concern":
         serious = [f.text for f in assessment.findings if f.serious and not f.text.startswith(assessment.reasons)]
         urgent = "ST elevation" in assessment.reasons or any(finding.urgent for finding in assessment.findings)
-        lead = leading(list(dict.fromkeys([*assessment.reasons, *serious])))
-        return summary(f"{subject}: {lead}", ". Assess now" if urgent else ". Not for early discharge")
+        texts = list(dict.fromkeys([*assessment.reasons, *serious]))
+        advice = ". Assess now" if urgent else ". Not for early discharge"
+        # Two where they fit, since the first in our order need not be the worst.
+        leads = (f": {leading(texts, most)}" for most in (2, 1))
+        return summary(subject, *(lead + advice for lead in leads), f": {texts[0]}"[:120])
     gaps = [gate.findings for gate in assessment.gates if gate.code == "incomplete-chart" and gate.findings]
     if gaps and assessment.band != "raised":
         return summary(f"{subject}: chart incomplete, so discharge is not assessed: {gaps[0][0].text}")

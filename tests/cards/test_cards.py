@@ -35,7 +35,7 @@ EVERY_CARD = [
         (with_af(85).drop("bnp"), "AF: at least 13% risk of a 30-day adverse event"),
         (
             with_af().diagnose("icd10|I50.9").measure("potassium", 6.9),
-            "AF: potassium 6.9 mmol/L (over 5.5), plus 1 more. Assess now",
+            "AF: potassium 6.9 mmol/L (over 5.5); heart failure in this visit. Assess now",
         ),
         (with_af().measure("lactate", 2.4), "AF: lactate 2.4 mmol/L (over 2). Not for early discharge"),
         (

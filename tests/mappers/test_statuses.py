@@ -152,3 +152,11 @@ def test_an_author_known_only_by_urn_counts_unless_it_is_the_patient(author, cou
 def test_only_a_drug_that_may_be_current_is_looked_up(status):
     patient = Patient().takes(None, status, medicationReference={"reference": "Medication/m"})
     assert patient.records().missing_medications() == (["Medication/m"] if status == "active" else [])
+
+
+@pytest.mark.parametrize(("status", "is_over"), [("finished", True), ("in-progress", False)])
+def test_a_return_on_the_same_day_ends_only_a_visit_that_is_finished(status, is_over):
+    patient = Patient().encounter(start=400, id="earlier", status=status).encounter(start=100)
+    patient.find("earlier")["period"]["end"] = NOW.date().isoformat()
+    earlier, later = chart_of(patient).encounters
+    assert (earlier.end == later.time) is is_over

@@ -106,7 +106,9 @@ def _is_a_flood(data: memoryview) -> bool:
         return False
     import numpy as np  # ten times as fast at counting as bytes, and slow to import
 
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(","))) > len(data) // 8
+    # In pieces, since one array of the whole size would be fresh memory at every call.
+    pieces = np.array_split(np.frombuffer(data, np.uint8), len(data) >> 17)
+    return sum(int(np.count_nonzero(piece == ord(","))) for piece in pieces) > len(data) // 8
 
 
 def _next(links: tuple[Link, ...]) -> str | None:

@@ -1,5 +1,7 @@
 """Conditions → diagnoses."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from mappers import resources as fhir
@@ -12,10 +14,10 @@ SUSPECTED = frozenset({"provisional", "differential", "unconfirmed"})
 OVER = frozenset({"inactive", "remission", "resolved"})
 
 
-def read_condition(context: Context, condition: fhir.Condition) -> Diagnosis | None:
+def read_condition(context: Context, condition: fhir.Condition) -> Iterator[Diagnosis]:
     verification = codes_in(condition.verification_status)
     if not context.counts(condition) or verification & VOID:
-        return None
+        return
     onset = condition.onset_date_time or start_of(condition.onset_period)
     recorded = condition.recorded_date or condition.asserted_date
     if context.times[onset] is None and recorded:  # it began no later than it was recorded
@@ -25,13 +27,19 @@ def read_condition(context: Context, condition: fhir.Condition) -> Diagnosis | N
         stamp["charted"] = max(stamp["charted"], context.last_updated(condition))
     meaning = context.meaning(condition.code or fhir.Concept())
     dates = [context.when(condition, text) for text in (onset, recorded)]
-    return Diagnosis(
+    diagnosis = Diagnosis(
         **stamp,
-        # "CAD s/p stent" is no label that we know, but it must not read as no coronary disease.
-        meaning=replace(meaning, concepts=meaning.hints) if meaning.hints else meaning,
+        meaning=meaning,
         active=not codes_in(condition.clinical_status) & OVER,
-        suspected=bool(verification & SUSPECTED or meaning.hints),
+        suspected=bool(verification & SUSPECTED),
         own_dates=tuple(when for when in dates if when is not NO_TIME and when[1] - when[0] <= DAY),
         has_onset=dates[0] is not NO_TIME,
         ended=context.end(condition, condition.abatement_date_time or start_of(condition.abatement_period)),
     )
+    if meaning.concepts or not meaning.hints:
+        yield diagnosis
+    # "CAD s/p stent" is no label that we know, but it must not read as no coronary disease.
+    if meaning.hints:
+        hinted = replace(diagnosis, meaning=replace(meaning, concepts=meaning.hints), suspected=True)
+        # Under a history or status code it is history, whenever it was written down.
+        yield replace(hinted, own_dates=(), encounter="") if meaning.concepts else hinted

@@ -44,6 +44,7 @@ class Context:
     def __init__(self, records: Records, terminology: Terminology, patient: fhir.Patient) -> None:
         self.records = records
         self.terminology = terminology
+        self.sex = patient.gender.lower()
         self.zone = _zone(records)
         self.damage: set[Damage] = set()
         self.encounter_starts: dict[str, When] = {}

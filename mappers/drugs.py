@@ -1,5 +1,6 @@
 """Medication statements, requests and administrations → drugs and doses."""
 
+import re
 from math import inf
 from typing import Literal
 
@@ -18,6 +19,20 @@ STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "completed": "completed",
 }
 NOT_ORDERED = frozenset({"proposal", "option"})
+ROUTES = frozenset({"intravenous", "other_route"})
+PER_TIME = re.compile(r"/\s*(h|hr|hour|min|minute)\b", re.IGNORECASE)
+CONTINUOUS = re.compile(r"\b(continuous|titrated)\b", re.IGNORECASE)
+
+
+def _runs_on(dosage: fhir.Dosage) -> bool:
+    """Epic writes a drip as a dose for each hour, timed "Continuous". So it does a patch, which is not intravenous."""
+    timed = label_of(dosage.timing.code) if dosage.timing and dosage.timing.code else ""
+    units = (part.dose_quantity.unit or part.dose_quantity.code for part in dosage.dose_and_rate if part.dose_quantity)
+    return bool(CONTINUOUS.search(f"{timed} {dosage.text}")) or any(map(PER_TIME.search, units))
+
+
+def _has_rate(dosage: fhir.Dosage) -> bool:
+    return any(part.rate_quantity or part.rate_ratio or part.rate_range for part in dosage.dose_and_rate)
 
 
 class Drugs:
@@ -48,6 +63,7 @@ class Drugs:
         meaning = self._identify(request)
         dosage = request.dosage_instruction[0] if request.dosage_instruction else fhir.Dosage()
         valid = request.dispense_request.validity_period if request.dispense_request else None
+        intravenous = self._intravenous(dosage, meaning)
         return Drug(
             **context.stamp(request, "", request.authored_on),
             meaning=meaning,
@@ -55,8 +71,8 @@ class Drugs:
             # Epic and Oracle Health list what the patient takes at home as reported or planned requests.
             ordered=not (request.reported_boolean or request.reported_reference or request.intent == "plan"),
             for_home=bool(codes_in(request.category) & {"community", "discharge"}),
-            intravenous=self._intravenous(dosage, meaning),
-            infused="infusion" in meaning.concepts or any(rate != fhir.DoseAndRate() for rate in dosage.dose_and_rate),
+            intravenous=intravenous,
+            infused="infusion" in meaning.concepts or _has_rate(dosage) or bool(intravenous and _runs_on(dosage)),
             end=context.end(request, valid.end if valid else ""),
         )
 
@@ -76,8 +92,9 @@ class Drugs:
         )
 
     def _intravenous(self, dosage: fhir.Dosage, drug: Meaning) -> bool | None:
-        """By its route, else by its name: "furosemide oral tablet"."""
-        route = self._context.meaning(dosage.route).concepts or drug.concepts
+        """By its route, else its directions ("40 mg, Intravenous, Once"), else its name ("furosemide oral tablet")."""
+        route = self._context.meaning(dosage.route).concepts
+        route = route or (self._context.worded(dosage.text).concepts & ROUTES) or drug.concepts
         return True if "intravenous" in route else False if "other_route" in route else None
 
     def _identify(self, use: fhir.DrugUse) -> Meaning:

@@ -34,7 +34,7 @@ class Meaning(Struct, frozen=True, gc=False):
     codes: tuple[str, ...] = ()  # "system|code"
     measure: str = ""  # what an Observation with this code measures: a key of MEASURES
     asides: tuple[str, ...] = ()  # what else its text lists beside a code that we know
-    hints: frozenset[str] = frozenset()  # what single words suggest, where we know neither code nor label
+    hints: frozenset[str] = frozenset()  # what single words suggest, where its code and label say little or nothing
 
 
 class Fact(Struct, frozen=True, kw_only=True, gc=False):
@@ -125,6 +125,8 @@ class Dose(Fact, frozen=True, kw_only=True):
 
 class Procedure(Fact, frozen=True, kw_only=True):
     status: Literal["planned", "in-progress", "done", "abandoned"]
+    suspected: bool = False  # only words in its name say what it was
+    dated_in_words: str = ""  # such as "two weeks ago"
     end: float = UNDATED
     orders: tuple[str, ...] = ()
 

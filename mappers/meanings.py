@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from mappers import resources as fhir
 from mappers.facts import Meaning
-from mappers.terminology import NOTHING, Terminology, plain
-from mappers.units import FILLER_WORDS, MEASURE_BY_NAME, MEASURES
+from mappers.names import measure_by_name
+from mappers.terminology import NOTHING, Terminology
+from mappers.units import MEASURES
 
 NO_MEANING = Meaning()
 PAST = re.compile(r"\b(history|hx|h/o|s/p|prior|previous|old|resolved)\b", re.IGNORECASE)
-ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
+# A code such as "history of other circulatory disease" says less than its text.
+VAGUE = frozenset({"harmless", "valve_surgery_status", "prosthetic_valve_unspecified"})
 # HL7 v2 table 0074, often sent with no system.
 REPORT_SECTIONS = {"rad": "imaging", "lab": "laboratory"}
 # The same few codes fill every chart, so their meanings are remembered. These bounds keep that small.
@@ -70,25 +72,24 @@ def _meaning(terminology: Terminology, concept: fhir.Concept, procedure: bool) -
     if not parts and (codings or not label):
         parts = [(label, NOTHING)]
     concepts = concepts.union(*(found for _, found in parts))
+    if procedure:
+        hinted, qualified = terminology.procedures.find(label)[0], NOTHING
     return Meaning(
         label=label,
         concepts=concepts,
         parts=tuple(dict.fromkeys(parts)),
         codes=tuple(f"{system}|{coding.code}" for system, coding in codings),
-        measure=min(concepts & MEASURES.keys(), default="")
-        if concepts
-        else _measure_by_name(label, [system for system, _ in codings]),
+        measure=_measure(concepts, label, has_loinc=any(system == "loinc" for system, _ in codings)),
         asides=tuple(asides),
-        hints=NOTHING if concepts or qualified else hinted,
+        hints=hinted if concepts <= VAGUE and not qualified else NOTHING,
     )
 
 
-def _measure_by_name(label: str, systems: list[str]) -> str:
-    words = [word for word in plain(label[:80]).split() if word not in FILLER_WORDS]
-    if any(word.startswith("troponin") for word in words):
-        return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
-    # A LOINC code that we do not list is some other test, such as the same analyte in urine.
-    return "" if "loinc" in systems else MEASURE_BY_NAME.get(" ".join(words), "")
+def _measure(concepts: frozenset[str], label: str, *, has_loinc: bool) -> str:
+    if not concepts:
+        return measure_by_name(label, has_loinc=has_loinc)
+    # A palpated pulse misses beats in AF, so like a name it can only block.
+    return min(concepts & MEASURES.keys(), default="heart_rate" if "peripheral_pulse" in concepts else "")
 
 
 def drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:

@@ -55,14 +55,14 @@ def read_chart(records: Records, terminology: Terminology, patient_id: str | Non
         born = None
     return Chart(
         patient_id=patient.id,
-        sex=SEXES.get(patient.gender.lower()),
+        sex=SEXES.get(context.sex),
         born=born,
         died=_died(context, patient),
         zone=context.zone,
         supply=supply,
         encounters=closed_by_the_next([encounter for encounter in encounters if not encounter.planned]),
         planned_encounters=[encounter for encounter in encounters if encounter.planned],
-        diagnoses=list(filter(None, (read_condition(context, condition) for condition in records.of(fhir.Condition)))),
+        diagnoses=[found for condition in records.of(fhir.Condition) for found in read_condition(context, condition)],
         observations=Observations(context, [*records.of(fhir.Observation), *salvaged, *contained]),
         drugs=list(filter(None, listed)),
         doses=list(filter(None, map(drugs.read_dose, records.of(fhir.MedicationAdministration)))),

@@ -6,6 +6,7 @@ from mappers import resources as fhir
 from mappers.context import Context, Stamp, start_of
 from mappers.facts import UNDATED, Damage, Reading
 from mappers.meanings import codes_in
+from mappers.names import is_namesake
 from mappers.terminology import NOTHING
 from mappers.times import NO_TIME
 from mappers.units import MEASURES
@@ -44,11 +45,14 @@ def read_observation(context: Context, observation: fhir.Observation) -> list[Re
         return [whole]
     readings = [_read(context, observation, part, stamp, issued, categories) for part in observation.component]
     if PANEL in whole.meaning.concepts and not any(reading.measure == "systolic_bp" for reading in readings):
-        systolic = replace(observation, value_string=observation.value_string.partition("/")[0])  # "128/76"
         quoted = whole.quoted or " and ".join(filter(None, (reading.quoted for reading in readings)))
-        amount = read_amount(systolic, MEASURES["systolic_bp"])
+        amount = read_amount(_systolic(observation), MEASURES["systolic_bp"])
         whole = replace(whole, measure="systolic_bp", by_name=False, amount=amount, quoted=quoted)
     return [whole, *readings]
+
+
+def _systolic(part: fhir.Component) -> fhir.Component:
+    return replace(part, value_string=part.value_string.partition("/")[0])  # "128/76"
 
 
 def _read(
@@ -60,7 +64,7 @@ def _read(
     categories: set[str],
 ) -> Reading:
     meaning = context.meaning(part.code)
-    name, by_name = meaning.measure, not meaning.concepts
+    name, by_name = meaning.measure, meaning.measure not in meaning.concepts
     quoted, finding = quote(part), None
     status = observation.status.lower()
     final = status not in ("registered", "preliminary") or bool(observation.component)
@@ -68,8 +72,10 @@ def _read(
         finding = context.meaning(part.value_codeable_concept or fhir.Concept(text=part.value_string))
         if quoted.lower() in NOT_YET:
             quoted, finding, final = "", None, False
-        elif by_name and name == "hemoglobin" and not quoted[:1].isdigit():  # a dipstick
+        elif by_name and is_namesake(name, quoted):
             name = ""
+        elif name == "systolic_bp":
+            part = _systolic(part)
     measure = MEASURES.get(name)
     if not measure and "imaging" in categories and finding:
         meaning = replace(meaning, concepts=meaning.concepts | {"imaging"})
@@ -83,7 +89,7 @@ def _read(
         finding=finding,
         quoted=quoted,
         unit=charted_unit(part) if measure else "",
-        upper_limit=read_upper_limit(part, measure) if measure and part.reference_range else None,
+        upper_limit=read_upper_limit(part, measure, context.sex) if measure and part.reference_range else None,
         flagged_high=high,
         critical=critical,
         laboratory=measure.laboratory if measure else status == "registered" or not LABORATORY.isdisjoint(categories),

@@ -171,7 +171,7 @@ def _problem(outcome: fhir.OperationOutcome) -> str | None:
     for issue in outcome.issue:
         if issue.severity.lower() in ("error", "fatal"):
             return "the EHR reported an error"
-        if issue.code in ("incomplete", "too-costly"):
+        if issue.code in ("incomplete", "too-costly", "timeout", "throttled"):
             return "the EHR cut the search short"
         if issue.details and any(coding.code == EPIC_PARTIAL_RECORD for coding in issue.details.coding):
             return "the EHR may have withheld part of the record from this user"

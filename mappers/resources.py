@@ -55,6 +55,7 @@ class Range(View, frozen=True):
     low: Quantity | None = None
     high: Quantity | None = None
     type: Concept | None = None
+    applies_to: Concepts = ()
     text: str = ""
 
 
@@ -176,13 +177,25 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     component: tuple[Component, ...] = ()
 
 
+class Repeat(View, frozen=True):
+    count: int = 1
+
+
+class Timing(View, frozen=True):
+    repeat: Repeat | None = None
+    code: Concept | None = None
+
+
 class DoseAndRate(View, frozen=True):
+    dose_quantity: Quantity | None = None
     rate_quantity: Unread | None = None
     rate_ratio: Unread | None = None
     rate_range: Unread | None = None
 
 
 class Dosage(View, frozen=True):
+    text: str = ""
+    timing: Timing | None = None
     route: Concept | None = None
     dose_and_rate: tuple[DoseAndRate, ...] = ()
 
@@ -223,15 +236,8 @@ class Procedure(Clinical, frozen=True):
     code: Concept | None = None
     performed_date_time: str = ""
     performed_period: Period | None = None
+    performed_string: str = ""
     based_on: tuple[Reference, ...] = ()
-
-
-class Repeat(View, frozen=True):
-    count: int = 1
-
-
-class Timing(View, frozen=True):
-    repeat: Repeat | None = None
 
 
 class ServiceRequest(Clinical, frozen=True):
@@ -239,6 +245,7 @@ class ServiceRequest(Clinical, frozen=True):
     occurrence_period: Period | None = None
     occurrence_timing: Timing | None = None
     as_needed_boolean: bool = False
+    as_needed_codeable_concept: Unread | None = None
     based_on: tuple[Reference, ...] = ()
     code: Concept | None = None
     category: Concepts = ()

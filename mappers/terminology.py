@@ -77,6 +77,7 @@ class Terminology:
         self.drugs = WordTable(row for row in words if row["kind"] == "drug")
         self.orders = WordTable(row for row in words if row["kind"] == "order")
         self.hints = WordTable(row for row in words if row["kind"] == "hint")
+        self.procedures = WordTable(row for row in words if row["kind"] == "procedure")
         self.ecg_words = WordTable(row for row in words if row["kind"] == "ecg")
         self.visit_classes = {
             spelling: concept

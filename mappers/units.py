@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from math import inf
 
 import msgspec
 
@@ -11,7 +12,8 @@ from mappers.terminology import read_toml
 
 # Longest first where one holds another.
 SPELLINGS = (
-    ("micro", "u"), ("μ", "u"), ("mcg", "ug"), ("milli", "m"), ("nano", "n"), ("pico", "p"), ("kilo", "k"),
+    ("micro", "u"), ("μ", "u"), ("mcg", "ug"), ("mcmol", "umol"), ("mcl", "ul"),
+    ("milli", "m"), ("nano", "n"), ("pico", "p"), ("kilo", "k"),
     ("deci", "d"), ("centi", "c"), ("percent", "%"), ("per", "/"), ("grams", "g"), ("gram", "g"), ("gm", "g"),
     ("liters", "l"), ("litres", "l"), ("liter", "l"), ("litre", "l"), ("moles", "mol"), ("mole", "mol"),
     ("equivalents", "eq"), ("meters", "m"), ("meter", "m"), ("minutes", "min"), ("minute", "min"),
@@ -27,6 +29,7 @@ class Measure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     factors: dict[str, float | tuple[float, float]]
     laboratory: bool = False
     names: tuple[str, ...] = ()
+    highest_limit: float = inf
 
     def convert(self, value: float, unit: str) -> float | None:
         factor = self.factors.get(unit) or self.factors.get(spelling(unit))
@@ -58,25 +61,6 @@ class Measure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 MEASURES = msgspec.convert(read_toml("units.toml"), dict[str, Measure])
-MEASURE_BY_NAME = {name: concept for concept, measure in MEASURES.items() for name in measure.names}
-FILLER_WORDS = frozenset(
-    {
-        "level",
-        "rate",
-        "serum",
-        "plasma",
-        "whole",
-        "blood",
-        "venous",
-        "arterial",
-        "poc",
-        "istat",
-        "quant",
-        "quantitative",
-        "l",
-        "min",
-    }
-)
 KNOWN_UNITS = frozenset(unit for measure in MEASURES.values() for unit in measure.factors)
 
 

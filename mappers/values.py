@@ -1,6 +1,7 @@
 """An Observation's value, limit and flags, in its measure's own unit."""
 
 import re
+from itertools import chain
 
 from mappers import resources as fhir
 from mappers.facts import Amount
@@ -17,6 +18,8 @@ WORDED_RANGE = re.compile(rf"\s*(?:<=?|≤|{NUMBER}\s*[-–])\s*{NUMBER}\s*(.*)"
 NOT_THE_NORMAL_RANGE = re.compile(
     r"critical|panic|absolute|therap|treatment|indeterminate|gr[ae]y|borderline", re.IGNORECASE
 )
+SEXES = frozenset({"female", "male"})
+LOWEST_LIMIT = 0.001
 HIGH_FLAGS = frozenset({"h", "hh", "hu", "h>", ">", "a", "aa", "pos", "det", "high", "abnormal", "positive"})
 CRITICAL_FLAGS = frozenset({"hh", "ll", "aa"})
 CRITICAL_WORDS = re.compile(r"\b(?<!non-)(?<!not )(crit|critical|critically|panic)\b", re.IGNORECASE)
@@ -85,13 +88,15 @@ def _read_words(text: str, measure: Measure, range_unit: str) -> Amount | None:
 
 
 def _range_unit(part: fhir.Component) -> str:
-    return next((unit_of(end) for span in part.reference_range for end in (span.high, span.low) if end), "")
+    stated = (unit_of(end) for span in part.reference_range for end in (span.high, span.low) if end)
+    worded = (match[3] for span in part.reference_range if (match := WORDED_RANGE.fullmatch(span.text[:80])))
+    return next(filter(None, chain(stated, worded)), "")
 
 
-def read_upper_limit(part: fhir.Component, measure: Measure) -> float | None:
-    """The top of its own normal range. Of several, such as one for each sex, the lowest."""
+def read_upper_limit(part: fhir.Component, measure: Measure, sex: str) -> float | None:
+    """The top of its own normal range. Of several that may apply to this patient, the lowest."""
     limits = []
-    for span in part.reference_range:
+    for span in [span for span in part.reference_range if not _for_other_sex(span, sex)] or part.reference_range:
         if (span.text or span.type) and NOT_THE_NORMAL_RANGE.search(
             " ".join([span.text, *((label_of(span.type), *codes_in(span.type)) if span.type else ())])
         ):
@@ -100,12 +105,18 @@ def read_upper_limit(part: fhir.Component, measure: Measure) -> float | None:
             limits.append(measure.convert(span.high.value, unit_of(span.high) or charted_unit(part)))
         elif match := WORDED_RANGE.fullmatch(span.text[:80]):
             limits.append(measure.convert(float(match[2]), match[3] or charted_unit(part)))
-    return min((limit for limit in limits if limit is not None and limit > 0), default=None)
+    return min((limit for limit in limits if limit and LOWEST_LIMIT <= limit <= measure.highest_limit), default=None)
+
+
+def _for_other_sex(span: fhir.Range, sex: str) -> bool:
+    named = {label_of(concept).lower() for concept in fhir.each(span.applies_to)} | codes_in(span.applies_to)
+    return sex in SEXES and named & SEXES == SEXES - {sex}
 
 
 def read_flags(part: fhir.Component) -> tuple[bool, bool]:
     """Whether it is flagged high, and whether critical."""
     codes = codes_in(part.interpretation)
-    labels = {label_of(concept).lower() for concept in fhir.each(part.interpretation)}
+    flags = fhir.each(part.interpretation)
+    labels = {text.strip().lower() for flag in flags for text in (flag.text, *(c.display for c in flag.coding))}
     critical = bool(codes & CRITICAL_FLAGS) or any(map(CRITICAL_WORDS.search, codes | labels))
     return bool((codes | labels) & HIGH_FLAGS), critical

@@ -26,11 +26,16 @@ ORDER_STATUSES: dict[str, Literal["draft", "done"]] = {"draft": "draft", "comple
 def read_procedure(context: Context, procedure: fhir.Procedure) -> Procedure | None:
     if not context.counts(procedure):
         return None
-    stamp = context.stamp(procedure, procedure.performed_date_time or start_of(procedure.performed_period))
+    when, in_words = procedure.performed_date_time or start_of(procedure.performed_period), procedure.performed_string
+    if not when and context.times[in_words]:
+        when = in_words
+    stamp, meaning = context.stamp(procedure, when), context.meaning(procedure.code, procedure=True)
     end = context.end(procedure, procedure.performed_period.end if procedure.performed_period else "")
     return Procedure(
         **stamp,
-        meaning=context.meaning(procedure.code, procedure=True),
+        meaning=replace(meaning, concepts=meaning.hints) if meaning.hints else meaning,
+        suspected=bool(meaning.hints),
+        dated_in_words="" if when else in_words,
         status=PROCEDURE_STATUSES.get(procedure.status.lower(), "done"),
         end=stamp["until"] if end == inf else end,
         orders=context.sources_in("ServiceRequest", procedure.based_on),
@@ -49,7 +54,7 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
         priority=order.priority.lower(),
         due=context.when(order, order.occurrence_date_time or start_of(order.occurrence_period))[0],
         times=order.occurrence_timing.repeat.count if order.occurrence_timing and order.occurrence_timing.repeat else 1,
-        as_needed=order.as_needed_boolean,
+        as_needed=order.as_needed_boolean or order.as_needed_codeable_concept is not None,
         parents=context.sources_in("ServiceRequest", order.based_on),
     )
 
@@ -59,6 +64,9 @@ def read_report(context: Context, report: fhir.DiagnosticReport) -> Report | Non
         return None
     status, meaning = report.status.lower(), _classified(context, report.code, report.category)
     conclusions = tuple(found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts)
+    # A stress test, or a scan under a local name, must be read like any imaging.
+    if not (meaning.concepts or meaning.measure or report.result) and (conclusions or report.conclusion):
+        meaning = replace(meaning, concepts=frozenset({"imaging"}))
     stamp = context.stamp(report, report.effective_date_time or start_of(report.effective_period), report.issued)
     if not report.issued:  # it is written after the examination
         stamp["charted"] = max(stamp["charted"], context.last_updated(report))

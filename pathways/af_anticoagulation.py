@@ -41,6 +41,8 @@ WHATEVER_THE_SCORE = {
     "mechanical valve": group("mechanical_valve"),
     "hypertrophic cardiomyopathy": group("hypertrophic_cardiomyopathy"),
 }
+CLOSURE = group("laa_occlusion")
+CLOTTING_VALVES = group("mitral_stenosis", "mechanical_valve")
 UNCONTROLLED_SYSTOLIC = 160
 ABNORMAL_CREATININE = 2.26
 REDUCED_EJECTION_FRACTION = 40
@@ -67,10 +69,9 @@ def _is_protected(case: Case) -> bool:
 
 def _appendage_is_closed(case: Case) -> bool:
     """It is no protection from clots that form on a valve."""
-    closure = group("laa_occlusion")
-    done = any(procedure.status == "done" for procedure in of_kind(case.procedures, closure))
-    listed = any(not diagnosis.suspected for diagnosis in case.diagnosed(closure))
-    return (done or listed) and not case.diagnosed(group("mitral_stenosis", "mechanical_valve"))
+    done = any(p.status == "done" and not p.suspected for p in of_kind(case.procedures, CLOSURE))
+    listed = any(not diagnosis.suspected for diagnosis in case.diagnosed(CLOSURE))
+    return (done or listed) and not case.diagnosed(CLOTTING_VALVES)
 
 
 def _may_be_protected(case: Case) -> bool:
@@ -79,6 +80,7 @@ def _may_be_protected(case: Case) -> bool:
         not case.chart.drugs_received
         or case.chart.supply["Procedure"] is Supply.FAILED
         or perhaps_taken(case, ANTICOAGULANTS)
+        or (of_kind([*case.diagnoses, *case.procedures], CLOSURE) and not case.diagnosed(CLOTTING_VALVES))
         or any(case.within(dose, 2 * DAY) for dose in of_kind(case.doses, ORAL))
         or any(
             order.status != "stopped" and case.within(order, 2 * DAY)

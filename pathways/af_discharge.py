@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mappers.facts import HOUR
+from mappers.facts import HOUR, Diagnosis, Procedure
 from pathways import concepts
 from pathways.assessment import Assessment, Band, Evidence
 from pathways.case import Case, first, latest, of_kind
@@ -68,7 +68,8 @@ def before_this_visit(kinds: frozenset[str], lead_in: float) -> Source:
         prior = [p for p in done if p.until < visit.start - lead_in and p.encounter not in visit.encounters]
         # A procedure on the problem list is history, unless it was put there today.
         listed = [d for d in of_kind(case.diagnoses, kinds) if d.is_a("pci_status") or d not in case.visit_diagnoses]
-        return shown_by([*prior, *(d for d in listed if not d.suspected)]) or absent_from(case, "Procedure")
+        found: list[Procedure | Diagnosis] = [*prior, *listed]
+        return shown_by([fact for fact in found if not fact.suspected]) if found else absent_from(case, "Procedure")
 
     return read
 

@@ -14,6 +14,7 @@ from riskmodels import MODELS
 from riskmodels.inputs import as_span
 
 IMPLANT = group("icd_implantation")
+IN_PLACE = group("icd_in_place")
 SECONDARY_PREVENTION = concepts.ARREST | concepts.VENTRICULAR_ARRHYTHMIA | group("cardiac_arrest_history")
 HIGHEST_EJECTION_FRACTION = 35
 # The ventricle may yet recover.
@@ -40,7 +41,7 @@ def _why_no_candidate(workup: Workup) -> str | None:
         return "no latest ejection fraction of 35% or less within a year"
     if nyha in (1, 4):
         return "the NYHA class is not II or III"
-    if of_kind([*case.diagnoses, *case.procedures], IMPLANT | {"icd_in_place"}):
+    if of_kind([*case.diagnoses, *case.procedures], IMPLANT | IN_PLACE) or of_kind(case.orders, IN_PLACE):
         return "an ICD is in place"
     if any(not diagnosis.is_a("nonsustained_vt") for diagnosis in case.diagnosed(SECONDARY_PREVENTION)):
         return "after an arrest, VT or VF an ICD is not primary prevention"

@@ -54,6 +54,13 @@ class Thresholds:
     nt_probnp_over: float = 1800
     d_dimer_over: float = 500
     ejection_fraction_under: float = 40
+    glucose_under: float = 55
+    glucose_over: float = 400
+    ph_under: float = 7.25
+    coma_score_under: float = 14
+    white_cells_over: float = 20
+    tsh_under: float = 0.1
+    digoxin_over: float = 2
     qtc_from: float = 500
     qt_drug_potassium_under: float = 4
 

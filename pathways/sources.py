@@ -76,7 +76,7 @@ def performed(concepts: frozenset[str]) -> Source:
     @source(PROCEDURES)
     def read(case: Case) -> Evidence | None:
         done = [procedure for procedure in of_kind(case.procedures, concepts) if procedure.status != "abandoned"]
-        return shown_by(done) or absent_from(case, "Procedure")
+        return shown_by([p for p in done if not p.suspected]) if done else absent_from(case, "Procedure")
 
     return read
 

@@ -83,7 +83,7 @@ def find_visit(chart: Chart, now: float, moment: Moment) -> Visit | None:
 def _whole(begun: list[Encounter], encounter: Encounter, inpatient: bool) -> list[Encounter]:
     """With its parts. A stay also takes in what it is part of, and the emergency visit that led to it."""
     ids = {encounter.id, encounter.part_of} - {""} if inpatient else {encounter.id}
-    whole = [e for e in begun if e.id in ids or (e.part_of and e.part_of in ids)]
+    whole = [e for e in begun if e is encounter or e.id in ids or (e.part_of and e.part_of in ids)]
     if not inpatient:
         return whole
     admitted = min(part.time for part in whole)

@@ -6,7 +6,17 @@ from mappers.facts import YEAR
 from mappers.queries import Need
 from pathways.assessment import Finding
 from pathways.concepts import OXYGEN_MEASURES, TROPONINS, VITAL_SIGNS
-from pathways.gates import completeness, confirmations, diagnoses, pending, results, treatment, vital_signs
+from pathways.gates import (
+    completeness,
+    confirmations,
+    diagnoses,
+    pending,
+    qt_drugs,
+    recent,
+    results,
+    treatment,
+    vital_signs,
+)
 from pathways.pathway import Workup
 from pathways.sources import DOSES, DRUG_LISTS, ORDERS, PROCEDURES, REPORTS, observed
 
@@ -45,8 +55,8 @@ CHECKS: dict[str, Callable[[Workup], Iterable[Finding]]] = {
     "active-treatment": treatment.active_treatment,
     "stale-vitals": vital_signs.stale_vitals,
     "work-pending": pending.work_pending,
-    "recent-procedure": treatment.recent_procedure,
-    "qt-drug": treatment.qt_drug,
+    "recent-procedure": recent.recent_procedure,
+    "qt-drug": qt_drugs.qt_drug,
     "confirmation": confirmations.unconfirmed,
 }
 NEEDS: tuple[Need, ...] = (
@@ -57,7 +67,8 @@ NEEDS: tuple[Need, ...] = (
     REPORTS,
     # By code as well, since EHRs file these under many categories.
     observed(*VITAL_SIGNS, "blood_pressure_panel", *TROPONINS, *OXYGEN_MEASURES, *completeness.GATED_RESULTS),
-    observed("oxygen_delivery_method", "oxygen_therapy", "qtc", "heart_rhythm", "lvef", "chest_radiograph"),
+    observed("oxygen_delivery_method", "oxygen_therapy", "coma_score"),
+    observed("qtc", "heart_rhythm", "lvef", "chest_radiograph"),
     # A fall or a rise shows only against the value from before the visit.
     observed("hemoglobin", "creatinine", "pregnancy_status", "pregnancy_test", "ecg", look_back=YEAR),
 )

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from mappers.facts import Fact
 from pathways.assessment import Finding
 from pathways.case import ON_ARRIVAL
+from pathways.concepts import group
 from pathways.pathway import Workup
-from pathways.questions import CONFIRMATIONS, ECG_REASSURING, NO_OTHER_ILLNESS, WORKUP_REVIEWED
+from pathways.questions import CONFIRMATIONS, ECG_REASSURING, NO_OTHER_ILLNESS, QTC, WORKUP_REVIEWED
 
 
 def unconfirmed(workup: Workup) -> Iterator[Finding]:
@@ -28,6 +29,10 @@ def unconfirmed(workup: Workup) -> Iterator[Finding]:
         and pain.value
     ):
         yield Finding("ongoing or crescendo chest pain, as entered", source=pain.source)
+    if (long_qt := [d for d in case.diagnosed(group("long_qt")) if case.is_active(d)]) and not (
+        case.readings("qtc") or answers.current(QTC.name) or answers.clears(ECG_REASSURING.name, case.visit.start)
+    ):
+        yield Finding("long QT is listed, with no QTc in this visit", source=long_qt[0].source, settled_by=(QTC.name,))
     # Narrative is not interpreted, so "no ischemia" counts too. It only asks the clinician to look.
     reports = [report for report in case.reports if report.mentions and case.visit.holds(report, ON_ARRIVAL)]
     ecgs: list[Fact] = [*reports, *(reading for reading in case.resulted if reading.mentions)]

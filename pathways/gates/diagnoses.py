@@ -40,6 +40,7 @@ SERIOUS_IF_RECENT = {
     "TIA": group("tia"),
     "myocardial infarction": concepts.INFARCTION,
     "sepsis": group("sepsis"),
+    "aortic dissection": group("aortic_dissection"),
     "embolism": concepts.EMBOLISM,
     "major bleeding": concepts.MAJOR_BLEED,
 }

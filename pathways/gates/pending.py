@@ -126,6 +126,7 @@ def _is_awaited(case: Case, order: Order) -> bool:
     return (
         order.status in ("active", "done")
         and (case.visit.holds(order, ON_ARRIVAL) or undated_troponin)
+        and (not order.as_needed or _is_troponin(order))
         and order.due <= case.now + DAY
         and (order.is_any(AWAITED) or any(code.startswith("loinc|") for code in order.meaning.codes))
     )

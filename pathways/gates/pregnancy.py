@@ -11,7 +11,9 @@ PREGNANCY_LASTS = 300 * DAY
 LAST_FERTILE_AGE = 59
 # In IU/L, which is mIU/mL. Our own cautious limit, for a result with no flag.
 HCG_OVER = 25
-TEST_NAME = re.compile(r"\b(pregnancy|b?hcg)\b", re.IGNORECASE)
+TEST_NAME = re.compile(r"\b(preg|pregnancy|upt|[bu]?hcg)\b", re.IGNORECASE)
+POSITIVE = re.compile(r"\W*(weak(ly)? )?pos(itive)?\b", re.IGNORECASE)
+THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 LEVEL = re.compile(r">?\s*(\d+(?:\.\d+)?(?:e\+\d+)?)", re.ASCII)
 
 
@@ -33,6 +35,7 @@ def signs_of_pregnancy(case: Case) -> list[Fact]:
 
 
 def _says_so(reading: Reading) -> bool:
-    level = LEVEL.match(reading.quoted)
+    level = LEVEL.match(THOUSANDS.sub("", reading.quoted))
     stated = reading.finding is not None and "pregnant" in reading.finding.concepts
-    return is_positive(reading) or stated or (level is not None and float(level[1]) > HCG_OVER)
+    positive = is_positive(reading) or POSITIVE.match(reading.quoted) is not None
+    return positive or stated or (level is not None and float(level[1]) > HCG_OVER)

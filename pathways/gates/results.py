@@ -10,6 +10,7 @@ from pathways.concepts import ACUTE_RADIOGRAPH, TROPONINS, group
 from pathways.gates.limits import Normal, answered
 from pathways.pathway import Workup
 from pathways.phrases import amount_of, figure, stated
+from pathways.visit import LEAD_IN
 from riskmodels.catalog.esc_0_1h import ASSAYS
 from riskmodels.inputs import as_span
 
@@ -99,11 +100,18 @@ def abnormal_result(workup: Workup) -> Iterator[Finding]:
         "bnp": Normal(over=limits.bnp_over),
         "nt_probnp": Normal(over=limits.nt_probnp_over),
         "lvef": Normal(under=limits.ejection_fraction_under),
+        "glucose": Normal(under=limits.glucose_under, over=limits.glucose_over),
+        "ph": Normal(under=limits.ph_under),
+        "coma_score": Normal(under=limits.coma_score_under),
+        "white_cells": Normal(over=limits.white_cells_over),
+        "tsh": Normal(under=limits.tsh_under),
+        "digoxin_level": Normal(over=limits.digoxin_over),
     }
     tests = [
         latest(series)
         for series in case.tests.values()
-        if series[0].laboratory or series[0].measure in normals or any(r.critical for r in series)
+        if (series[0].laboratory or series[0].measure in normals or any(r.critical for r in series))
+        and not _measured_again(case, series[-1])
     ]
     tests += filter(None, (answered(workup, measure) for measure in normals))
     order = {measure: place for place, measure in enumerate(normals)}
@@ -114,6 +122,13 @@ def abnormal_result(workup: Workup) -> Iterator[Finding]:
         urgent = measure == "potassium" or any(reading.critical for reading in newest)
         yield from (replace(finding, urgent=urgent) for finding in found[:1])
     yield from _acute_radiograph(workup)
+
+
+def _measured_again(case: Case, reading: Reading) -> bool:
+    """A bedside result that we know by name alone gives way to a later one with a code."""
+    if not reading.by_name or reading.dated_by != "event":
+        return False
+    return any(sure.dated_by == "event" and sure.time > reading.until for sure in case.readings(reading.measure))
 
 
 def _otherwise_abnormal(case: Case, reading: Reading) -> Finding | None:
@@ -136,8 +151,10 @@ def _otherwise_abnormal(case: Case, reading: Reading) -> Finding | None:
 
 
 def baseline(case: Case, current: Reading) -> list[Reading]:
-    """The last value before the visit, within a year."""
-    return case.newest(current.measure, YEAR, before=min(case.visit.start - ON_ARRIVAL, current.time - 1))
+    """The last value before the visit, within a year. The referring clinic's may be abnormal already, so also the
+    last from before the day that led up to the visit."""
+    ends = (min(case.visit.start - lead_in, current.time - 1) for lead_in in (ON_ARRIVAL, LEAD_IN))
+    return [reading for end in ends for reading in case.newest(current.measure, YEAR, before=end)]
 
 
 def _acute_radiograph(workup: Workup) -> Iterator[Finding]:

@@ -1,17 +1,13 @@
-"""Gates on treatment that is under way or recent, and on drugs that lengthen the QT interval."""
+"""The gate on treatment that is under way, or was given too lately to judge."""
 
 from collections.abc import Iterator
 from math import inf
 
-from mappers.facts import DAY, HOUR, MINUTE, UNDATED, Dose, Fact
+from mappers.facts import DAY, HOUR, MINUTE, UNDATED, Dose, Drug, Fact
 from pathways.assessment import Finding
 from pathways.case import ON_ARRIVAL, Case, latest, of_kind
-from pathways.concepts import CARDIAC_SURGERY, CARDIOVERSION, QT_DRUGS, group
-from pathways.gates.limits import Normal
-from pathways.medicines import ordered_in_visit, perhaps_taken, taken_at_home
+from pathways.concepts import CARDIAC_SURGERY, CARDIOVERSION, group
 from pathways.pathway import Workup
-from pathways.phrases import stated
-from pathways.questions import QTC
 from pathways.visit import ACUTE_FOR, inpatient_since
 
 DIURETIC = group("loop_diuretic")
@@ -23,6 +19,11 @@ RESUSCITATION = {
     "thrombolysis": group("thrombolytic"),
     "a pressor or inotrope": group("inotrope", "epinephrine"),
 }
+# A drip of one of these is not over until the chart says so. A bag of saline runs out.
+TITRATED = DIURETIC | SHORT_ACTING | group("heparin", "lmwh", "nitrate", "insulin", "inotrope", "antihypertensive")
+LONGEST_BOLUS = 15 * MINUTE
+# Its label asks for this much monitoring, for torsades de pointes.
+AFTER_IBUTILIDE = 4 * HOUR
 MONITORING = group("ecg", "oxygen_therapy")  # oxygen has a gate of its own
 # A stay that is still open after this long was never closed.
 LONGEST_STAY = 90 * DAY
@@ -37,7 +38,8 @@ def active_treatment(workup: Workup) -> Iterator[Finding]:
     doses = [dose for dose in dict.fromkeys(case.doses) if _bears_on_visit(case, dose)]
     yield from _resuscitation(case, doses)
     yield from _doses(case, doses)
-    yield from _orders_with_no_dose(case, doses)
+    yield from _orders(case, doses)
+    yield from _transfusion(case, doses)
     yield from _procedures(case)
     yield from _admission(case)
 
@@ -68,27 +70,47 @@ def _doses(case: Case, doses: list[Dose]) -> Iterator[Finding]:
             yield Finding(f"{_drug(dose)} is running", source=dose.source)
         elif dose.is_any(DIURETIC):
             yield Finding(f"{_drug(dose)} given in this visit", source=dose.source)
+        elif dose.is_a("ibutilide") and dose.end >= case.now - AFTER_IBUTILIDE:
+            yield Finding(f"{_drug(dose)} given in the last {AFTER_IBUTILIDE / HOUR:g} hours", source=dose.source)
         elif (dose.is_any(SHORT_ACTING) or not dose.identified) and dose.dated_by == "encounter":
             yield Finding(f"{_drug(dose)} given, with no time charted", source=dose.source)
         elif (dose.is_any(SHORT_ACTING) or not dose.identified) and dose.end >= cutoff:
             yield Finding(f"{_drug(dose)} given {lately}", source=dose.source)
 
 
-def _orders_with_no_dose(case: Case, doses: list[Dose]) -> Iterator[Finding]:
-    """Many EHRs share orders but no administrations."""
+def _orders(case: Case, doses: list[Dose]) -> Iterator[Finding]:
+    """Many EHRs share orders but no administrations, and chart a drip as one completed dose."""
     for order in case.drugs:
         if not (order.ordered and (order.intravenous or order.infused) and case.visit.holds(order)):
             continue
-        dosed = any(
-            dose.label == order.label or dose.is_any(order.meaning.concepts & (DIURETIC | SHORT_ACTING))
-            for dose in doses
-            if dose.until >= order.time
-        )
-        under_way = order.status == "taken" and (order.infused or order.is_a("inotrope"))
-        if not dosed and (
-            under_way or order.is_any(DIURETIC) or (order.is_any(SHORT_ACTING) and order.until >= _lately(case)[0])
-        ):
+        kinds = order.meaning.concepts & TITRATED
+        given = [d for d in doses if d.until >= order.time and (d.label == order.label or d.is_any(kinds))]
+        if _is_dripping(case, order, given) or (not given and _stands_for_a_dose(case, order)):
             yield Finding(f"IV order: {_drug(order)}", source=order.source)
+
+
+def _is_dripping(case: Case, order: Drug, given: list[Dose]) -> bool:
+    if order.status != "taken" or not order.infused:
+        return False
+    if not order.is_any(TITRATED):
+        return not given
+    # Only the last dose's own end shows that it was stopped, and a bolus given over minutes is not that.
+    return not any(dose.end - dose.until > LONGEST_BOLUS for dose in latest(given))
+
+
+def _stands_for_a_dose(case: Case, order: Drug) -> bool:
+    return (
+        order.is_any(DIURETIC | group("inotrope", "thrombolytic"))
+        or (order.is_any(SHORT_ACTING) and order.until >= _lately(case)[0])
+        or (order.is_a("ibutilide") and case.within(order, AFTER_IBUTILIDE))
+    )
+
+
+def _transfusion(case: Case, doses: list[Dose]) -> Iterator[Finding]:
+    orders = (order for order in case.orders if order.status in ("active", "done"))
+    entries: list[Fact] = [*case.procedures, *orders, *doses]
+    if found := [entry for entry in of_kind(entries, group("transfusion")) if case.visit.holds(entry)]:
+        yield Finding("a transfusion is ordered or was given", source=found[0].source)
 
 
 def _procedures(case: Case) -> Iterator[Finding]:
@@ -121,48 +143,3 @@ def _admission(case: Case) -> Iterator[Finding]:
         forgotten = stay.end == inf and UNDATED < stay.time < case.now - LONGEST_STAY
         if stay.id == visit.part_of or (inpatient_since(chart, stay) < inf and not forgotten):
             yield Finding("an admission has begun", source=stay.source)
-
-
-def recent_procedure(workup: Workup) -> Iterator[Finding]:
-    case = workup.case
-    limits, visit = case.limits, case.visit
-    devices = group("icd_implantation", "pacemaker_implantation", "laa_occlusion", "transcatheter_valve")
-    for name, kinds, days in (
-        ("ablation", group("cardiac_ablation"), limits.recent_surgery_days),
-        ("cardiac surgery", CARDIAC_SURGERY, limits.recent_surgery_days),
-        ("PCI", group("pci"), limits.recent_pci_or_device_days),
-        ("a cardiac device was placed", devices, limits.recent_pci_or_device_days),
-    ):
-        if found := [p for p in of_kind(case.procedures, kinds) if p.end >= case.now - days * DAY]:
-            yield Finding(f"{name} in the last {days:g} days", source=found[0].source)
-    for other in case.chart.encounters:
-        separate = other.id not in visit.encounters and other.id != visit.part_of and other.kind != "other"
-        if separate and case.now - limits.recent_visit_hours * HOUR <= other.end <= case.now:
-            what = "a hospital stay" if other.kind == "inpatient" else "another acute visit"
-            yield Finding(f"{what} ended in the last {limits.recent_visit_hours:g} hours", source=other.source)
-            break
-
-
-def qt_drug(workup: Workup) -> Iterator[Finding]:
-    case = workup.case
-    doses = [dose for dose in of_kind(case.doses, QT_DRUGS) if case.visit.holds(dose)]
-    drugs: list[Fact] = [*taken_at_home(case, QT_DRUGS), *ordered_in_visit(case, QT_DRUGS), *doses]
-    doubtful = perhaps_taken(case, QT_DRUGS)
-    answer = workup.told.given("sotalol")
-    if drugs:
-        lead, source = f"on {min(drugs[0].meaning.concepts & QT_DRUGS)}", drugs[0].source
-    elif answer and answer.value:
-        lead, source = "on sotalol", answer.source
-    elif doubtful:
-        named = doubtful[0].meaning.concepts & QT_DRUGS
-        lead, source = f"may be on {min(named)}" if named else "on a drug that we cannot identify", doubtful[0].source
-    else:
-        return
-    potassium = latest(case.readings("potassium"))
-    least = case.limits.qt_drug_potassium_under
-    if not potassium:
-        yield Finding(f"{lead}, with no potassium in this visit", source=source)
-    elif short := Normal(under=least).worst(potassium):
-        yield Finding(f"{lead}, with {stated(short)} (under {least:g})", source=short.source)
-    if not case.readings("qtc") and workup.answers.current(QTC.name) is None:
-        yield Finding(f"{lead}, with no QTc in this visit", source=source, settled_by=(QTC.name,))

@@ -19,7 +19,7 @@ WORDS = list(rows(DATA / "words.tsv"))
 SYSTEMS = read_toml("systems.toml")
 MIMIC = "http://mimic.mit.edu/fhir/mimic/CodeSystem/mimic-"
 CODE_FORMS = {
-    "loinc": r"(LA)?\d{1,6}-\d",
+    "loinc": r"(L[AP])?\d{1,6}-\d",
     "snomed": r"[1-9]\d{5,17}",
     "icd10": r"[A-Z]\d[\dA-Z](\.[\dA-Z]{1,4})?",
     "icd9": r"[V\d]\d\d(\.\d{1,2})?",
@@ -78,7 +78,7 @@ def test_check_digits_catch_a_mistyped_code():
 def test_labels_and_words_are_stored_as_they_are_compared():
     assert [row for row in LABELS if not row["label"] or row["label"] != plain(row["label"])] == []
     assert [row for row in WORDS if not row["words"] or row["words"] != plain(row["words"])] == []
-    assert {row["kind"] for row in WORDS} == {"drug", "order", "hint", "ecg"}
+    assert {row["kind"] for row in WORDS} == {"drug", "order", "hint", "ecg", "procedure"}
     assert {row["match"] for row in WORDS} == {"word", "exclude"}
 
 
@@ -193,7 +193,7 @@ def test_not_harmless(system, code, what):
         ("loinc", "2824-1", ""),  # potassium in red cells
         ("loinc", "2532-0", ""),  # lactate dehydrogenase
         ("loinc", "2520-5", ""),  # lactate in spinal fluid
-        ("loinc", "8893-0", ""),  # a peripheral pulse misses beats in AF
+        ("loinc", "8893-0", "peripheral_pulse"),  # a peripheral pulse misses beats in AF
         ("loinc", "8634-8", ""),  # uncorrected QT
         ("loinc", "2711-0", ""),  # venous saturation
         ("loinc", "10231-9", ""),  # right ventricular ejection fraction

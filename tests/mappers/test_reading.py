@@ -150,6 +150,7 @@ def test_a_file_that_is_no_chart_is_refused_with_the_cause(data, cause):
         ({"severity": "warning", "details": {"coding": [{"code": "4101"}]}}, False),
         ({"severity": "warning", "details": {"coding": [{"code": "4119"}]}}, True),
         ({"severity": "warning", "code": "too-costly"}, True),
+        ({"severity": "warning", "code": "timeout"}, True),
         ({"severity": "error"}, True),
         ({"severity": "fatal"}, True),
     ],

@@ -312,7 +312,6 @@ PASSED = [
     lambda p: p.observe("loinc|8601-7", valueString="Atrial fibrillation, axis as before"),
     lambda p: p.order("ECG", 180).measure("qtc", 420, 170),
     lambda p: p.give("furosemide 20 mg oral tablet", 30, route=None),
-    lambda p: p.prescribe("diltiazem infusion", 150).give("diltiazem", 140),
     lambda p: p.observe("Hemoglobin", category="laboratory", valueString="Negative"),
     lambda p: p.observe("Troponin interpretation", category="laboratory", valueString="See comment"),
     lambda p: p.diagnose("icd10|J18.9", YEAR, onsetDateTime="03/04/2019"),

@@ -83,11 +83,14 @@ class Drugs:
         meaning = self._identify(dose)
         stamp = context.stamp(dose, dose.effective_date_time or start_of(dose.effective_period))
         end = context.end(dose, dose.effective_period.end if dose.effective_period else "")
+        status = dose.status.lower()
+        # A drip that is paused, or of which nobody can say, has not been stopped.
+        may_run = status in ("on-hold", "unknown") and "infusion" in meaning.concepts and end == inf
         return Dose(
             **stamp,
             meaning=meaning,
             intravenous=self._intravenous(dose.dosage or fhir.Dosage(), meaning),
-            in_progress=dose.status.lower() == "in-progress",
+            in_progress=status == "in-progress" or may_run,
             end=stamp["until"] if end == inf else end,
         )
 

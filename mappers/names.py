@@ -1,24 +1,29 @@
 """What a result measures, where only its name says. That can block a discharge, but never reassure."""
 
-from mappers.terminology import plain
+import re
+
+from mappers.terminology import NOTHING, plain
 from mappers.units import MEASURES
 
 MEASURE_BY_NAME = {name: concept for concept, measure in MEASURES.items() for name in measure.names}
+THERMOMETER_SITES = frozenset({"oral", "axillary", "tympanic", "rectal", "temporal", "artery", "core"})
 # These say how, where or from what a thing was measured, and not what it is.
-FILLER_WORDS = frozenset(
+FILLER_WORDS = THERMOMETER_SITES.union(
     """
-    level lvl result value total rate quant quantitative calculation calculated measured monitored auto automated
+    level lvl result value total quant quantitative calculation calculated measured monitored auto automated
     serum plasma whole blood bld wb venous arterial capillary poc poct istat bedside lab random
-    oral axillary tympanic rectal temporal artery core peripheral apical radial
-    cuff noninvasive invasive manual sitting standing supine lying
-    hs high sensitivity feu ddu bazett fridericia l min
+    peripheral apical apex cardiac brachial
+    cuff noninvasive invasive manual sitting standing supine lying by auscultation palpation
+    hs high sensitivity feu ddu bazett bezet fridericia l min
     """.split()  # noqa: SIM905
 )
+TROPONIN = re.compile(r"(hs)?(troponin\w*|trop[it]?|c?tn[it])")
 ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
 # A nurse's examination is charted under the same names as the rates.
 EXAMINED = frozenset(
     {"2", "normal", "regular", "irregular", "present", "palpable", "strong", "even", "unlabored", "and"}
 )
+NOT_A_VALUE = {"heart_rate": EXAMINED, "respiratory_rate": EXAMINED, "temperature": THERMOMETER_SITES}
 
 
 def is_namesake(measure: str, value: str) -> bool:
@@ -29,7 +34,8 @@ def is_namesake(measure: str, value: str) -> bool:
     """
     if measure == "hemoglobin":  # a dipstick
         return not value[:1].isdigit() or value[1:2] == "+"
-    return measure in ("heart_rate", "respiratory_rate") and value != "2" and EXAMINED.issuperset(plain(value).split())
+    words = plain(value).split()
+    return any(word.isalpha() for word in words) and NOT_A_VALUE.get(measure, NOTHING).issuperset(words)
 
 
 def measure_by_name(label: str, *, has_loinc: bool) -> str:
@@ -39,9 +45,9 @@ def measure_by_name(label: str, *, has_loinc: bool) -> str:
     """
     name = plain(label[:80])
     words = [word for word in name.split() if word not in FILLER_WORDS]
-    if any(word.startswith("troponin") for word in words):
-        return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
     measure = MEASURE_BY_NAME.get(name) or MEASURE_BY_NAME.get(" ".join(words), "")
+    if not measure and any(map(TROPONIN.fullmatch, words)):
+        return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
     # A LOINC code that we do not list may be the same analyte in urine, or a vein's saturation, which is always low.
     if measure == "spo2":
         return "" if has_loinc or "venous" in name else measure

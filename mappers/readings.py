@@ -18,7 +18,8 @@ NOT_YET = frozenset({"pending", "in process", "in progress", "to follow", "sent"
 
 
 def clinical_time(observation: fhir.Observation) -> str:
-    return observation.effective_date_time or observation.effective_instant or start_of(observation.effective_period)
+    exact = observation.effective_date_time or observation.effective_instant or start_of(observation.effective_period)
+    return exact or max(observation.effective_timing.event if observation.effective_timing else (), default="")
 
 
 def salvage_observation(context: Context, observation: fhir.Observation, lost: frozenset[str]) -> fhir.Observation:
@@ -72,7 +73,7 @@ def _read(
         finding = context.meaning(part.value_codeable_concept or fhir.Concept(text=part.value_string))
         if quoted.lower() in NOT_YET:
             quoted, finding, final = "", None, False
-        elif by_name and is_namesake(name, quoted):
+        elif (by_name or name == "temperature") and quoted and is_namesake(name, quoted):
             name = ""
         elif name == "systolic_bp":
             part = _systolic(part)

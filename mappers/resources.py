@@ -59,6 +59,16 @@ class Range(View, frozen=True):
     text: str = ""
 
 
+class Repeat(View, frozen=True):
+    count: int = 1
+
+
+class Timing(View, frozen=True):
+    event: tuple[str, ...] = ()
+    repeat: Repeat | None = None
+    code: Concept | None = None
+
+
 class Meta(View, frozen=True):
     last_updated: str = ""
 
@@ -171,19 +181,11 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     category: Concepts = ()
     effective_date_time: str = ""
     effective_instant: str = ""
+    effective_timing: Timing | None = None
     effective_period: Period | None = None
     issued: str = ""
     based_on: tuple[Reference, ...] = ()
     component: tuple[Component, ...] = ()
-
-
-class Repeat(View, frozen=True):
-    count: int = 1
-
-
-class Timing(View, frozen=True):
-    repeat: Repeat | None = None
-    code: Concept | None = None
 
 
 class DoseAndRate(View, frozen=True):

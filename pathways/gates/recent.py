@@ -12,8 +12,8 @@ from pathways.questions import WORKUP_REVIEWED
 
 DEVICES = group("icd_implantation", "pacemaker_implantation", "laa_occlusion", "transcatheter_valve")
 YEARS_AGO = re.compile(r"\b(years?|yrs?|child|childhood)\b", re.IGNORECASE)
-# How long a finished stay with no end may have lasted.
-UNTOLD_STAY = 14 * DAY
+# How long a finished encounter with no end may have lasted.
+MAY_HAVE_LASTED = {"inpatient": 14 * DAY, "observation": 2 * DAY, "emergency": 12 * HOUR}
 
 
 def recent_procedure(workup: Workup) -> Iterator[Finding]:
@@ -45,6 +45,6 @@ def _recent_visit(case: Case) -> Iterator[Finding]:
         if cutoff <= other.end <= case.now:
             yield Finding(f"{what} ended in the last {hours:g} hours", source=other.source)
             return
-        if other.kind == "inpatient" and cutoff - UNTOLD_STAY <= other.time == other.end <= case.now:
+        if cutoff - MAY_HAVE_LASTED[other.kind] <= other.time == other.end <= case.now:
             yield Finding(f"{what} with no end charted may have ended in the last {hours:g} hours", source=other.source)
             return

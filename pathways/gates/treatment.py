@@ -21,6 +21,7 @@ RESUSCITATION = {
 }
 # A drip of one of these is not over until the chart says so. A bag of saline runs out.
 TITRATED = DIURETIC | SHORT_ACTING | group("heparin", "lmwh", "nitrate", "insulin", "inotrope", "antihypertensive")
+BY_ANY_ROUTE = group("sedative", "epinephrine")
 LONGEST_BOLUS = 15 * MINUTE
 # Its label asks for this much monitoring, for torsades de pointes.
 AFTER_IBUTILIDE = 4 * HOUR
@@ -51,7 +52,7 @@ def _lately(case: Case) -> tuple[float, str]:
 
 def _bears_on_visit(case: Case, dose: Dose) -> bool:
     """A dose with no route that we know may be intravenous, and an undated one may be recent."""
-    if dose.intravenous is False and not dose.is_a("sedative"):
+    if dose.intravenous is False and not dose.is_any(BY_ANY_ROUTE):
         return False
     carried_in = dose.end >= _lately(case)[0] or (dose.in_progress and case.within(dose, ACUTE_FOR))
     return case.visit.holds(dose, ON_ARRIVAL) or carried_in or dose.time == UNDATED
@@ -136,6 +137,9 @@ def _admission(case: Case) -> Iterator[Finding]:
     for order in of_kind(case.orders, CARDIAC_SURGERY | group("pci")):
         if order.status == "active" and (visit.holds(order) or order.priority in ("stat", "asap", "urgent")):
             yield Finding("PCI or cardiac surgery is ordered", source=order.source)
+    for order in of_kind(case.orders, group("safety_watch")):
+        if order.status == "active" and visit.holds(order):
+            yield Finding(f"ordered: {order.label[:80]}", source=order.source)
     for stay in chart.planned_encounters:
         if stay.id == visit.part_of or (stay.kind != "other" and visit.start <= stay.time <= case.now + DAY):
             yield Finding("admission is planned", source=stay.source)

@@ -19,16 +19,19 @@ STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "completed": "completed",
 }
 NOT_ORDERED = frozenset({"proposal", "option"})
-ROUTES = frozenset({"intravenous", "other_route"})
 PER_TIME = re.compile(r"/\s*(h|hr|hour|min|minute)\b", re.IGNORECASE)
-CONTINUOUS = re.compile(r"\b(continuous|titrated)\b", re.IGNORECASE)
+
+
+def _frequencies(dosage: fhir.Dosage) -> set[str]:
+    """Its timing, and the parts of directions such as "5 mg, Intravenous, Once"."""
+    timed = label_of(dosage.timing.code) if dosage.timing and dosage.timing.code else ""
+    return {part.strip() for part in (timed.lower(), *dosage.text.lower().split(","))}
 
 
 def _runs_on(dosage: fhir.Dosage) -> bool:
     """Epic writes a drip as a dose for each hour, timed "Continuous". So it does a patch, which is not intravenous."""
-    timed = label_of(dosage.timing.code) if dosage.timing and dosage.timing.code else ""
     units = (part.dose_quantity.unit or part.dose_quantity.code for part in dosage.dose_and_rate if part.dose_quantity)
-    return bool(CONTINUOUS.search(f"{timed} {dosage.text}")) or any(map(PER_TIME.search, units))
+    return bool(_frequencies(dosage) & {"continuous", "titrated"}) or any(map(PER_TIME.search, units))
 
 
 def _has_rate(dosage: fhir.Dosage) -> bool:
@@ -73,6 +76,8 @@ class Drugs:
             for_home=bool(codes_in(request.category) & {"community", "discharge"}),
             intravenous=intravenous,
             infused="infusion" in meaning.concepts or _has_rate(dosage) or bool(intravenous and _runs_on(dosage)),
+            once="once" in _frequencies(dosage),
+            as_needed=bool(dosage.as_needed_boolean or dosage.as_needed_codeable_concept),
             end=context.end(request, valid.end if valid else ""),
         )
 
@@ -95,9 +100,9 @@ class Drugs:
         )
 
     def _intravenous(self, dosage: fhir.Dosage, drug: Meaning) -> bool | None:
-        """By its route, else its directions ("40 mg, Intravenous, Once"), else its name ("furosemide oral tablet")."""
+        """By its route, else by its directions ("40 mg, Intravenous") or its name ("furosemide oral tablet")."""
         route = self._context.meaning(dosage.route).concepts
-        route = route or (self._context.worded(dosage.text).concepts & ROUTES) or drug.concepts
+        route = route or self._context.worded(dosage.text).concepts | drug.concepts
         return True if "intravenous" in route else False if "other_route" in route else None
 
     def _identify(self, use: fhir.DrugUse) -> Meaning:

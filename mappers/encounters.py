@@ -42,6 +42,7 @@ def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | N
         end=start[0] if end == inf and status in ENDED else end,
         part_of=context.id_in(encounter.part_of),
         planned=status == "planned",
+        end_is_missing=end == inf and status in ENDED,
         end_is_vague=status in ENDED and 0 < len(period.end) <= len("2026-03-10"),
         reasons=tuple(
             Diagnosis(

@@ -103,6 +103,7 @@ class Encounter(Fact, frozen=True, kw_only=True):
     end: float  # infinite while it goes on
     part_of: str = ""
     planned: bool = False
+    end_is_missing: bool = False  # it is over, and its start stands for its end
     end_is_vague: bool = False  # it is over, but we know only the day
     reasons: tuple[Diagnosis, ...] = ()
     reason_sources: frozenset[str] = frozenset()
@@ -114,6 +115,8 @@ class Drug(Fact, frozen=True, kw_only=True):
     for_home: bool = False
     intravenous: bool | None = None
     infused: bool = False
+    once: bool = False
+    as_needed: bool = False
     end: float = inf
 
 

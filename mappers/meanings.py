@@ -59,7 +59,8 @@ def _meaning(terminology: Terminology, concept: fhir.Concept, procedure: bool) -
     coded = [terminology.code(coding.system, coding.code, procedure) for _, coding in codings]
     concepts = NOTHING.union(*coded)
     named = terminology.label_parts(label)
-    hinted, qualified = terminology.hints.find(label)
+    hinted, ruled_out = (terminology.procedures if procedure else terminology.hints).find(label)
+    qualified = "qualified" in ruled_out
     label = label or (f"code {codings[0][1].code}" if codings else "")
     parts, asides = list(named), []
     if concepts:
@@ -72,8 +73,6 @@ def _meaning(terminology: Terminology, concept: fhir.Concept, procedure: bool) -
     if not parts and (codings or not label):
         parts = [(label, NOTHING)]
     concepts = concepts.union(*(found for _, found in parts))
-    if procedure:
-        hinted, qualified = terminology.procedures.find(label)[0], NOTHING
     return Meaning(
         label=label,
         concepts=concepts,

@@ -12,18 +12,23 @@ FILLER_WORDS = THERMOMETER_SITES.union(
     """
     level lvl result value total quant quantitative calculation calculated measured monitored auto automated
     serum plasma whole blood bld wb venous arterial capillary poc poct istat bedside lab random
-    peripheral apical apex cardiac brachial
+    peripheral apical apex cardiac
     cuff noninvasive invasive manual sitting standing supine lying by auscultation palpation
     hs high sensitivity feu ddu bazett bezet fridericia l min
     """.split()  # noqa: SIM905
 )
 TROPONIN = re.compile(r"(hs)?(troponin\w*|trop[it]?|c?tn[it])")
-ABOUT_A_TROPONIN = frozenset({"delta", "change", "interpretation", "comment"})
+ABOUT_A_TROPONIN = frozenset({"delta", "change", "chg", "interpretation", "interp", "comment", "pcr"})
 # A nurse's examination is charted under the same names as the rates.
 EXAMINED = frozenset(
-    {"2", "normal", "regular", "irregular", "present", "palpable", "strong", "even", "unlabored", "and"}
+    {"2", "normal", "regular", "irregular", "present", "palpable", "strong", "even", "unlabored", "and", "wdl"}
 )
-NOT_A_VALUE = {"heart_rate": EXAMINED, "respiratory_rate": EXAMINED, "temperature": THERMOMETER_SITES}
+NOT_A_VALUE = {
+    "heart_rate": EXAMINED,
+    "respiratory_rate": EXAMINED,
+    "temperature": THERMOMETER_SITES,
+    "oxygen_fraction": frozenset({"room", "air"}),
+}
 
 
 def is_namesake(measure: str, value: str) -> bool:
@@ -48,6 +53,8 @@ def measure_by_name(label: str, *, has_loinc: bool) -> str:
     measure = MEASURE_BY_NAME.get(name) or MEASURE_BY_NAME.get(" ".join(words), "")
     if not measure and any(map(TROPONIN.fullmatch, words)):
         return "troponin" if ABOUT_A_TROPONIN.isdisjoint(words) else ""
+    if name == "glucose":  # a urinalysis has one too
+        return ""
     # A LOINC code that we do not list may be the same analyte in urine, or a vein's saturation, which is always low.
     if measure == "spo2":
         return "" if has_loinc or "venous" in name else measure

@@ -19,7 +19,8 @@ NOT_YET = frozenset({"pending", "in process", "in progress", "to follow", "sent"
 
 def clinical_time(observation: fhir.Observation) -> str:
     exact = observation.effective_date_time or observation.effective_instant or start_of(observation.effective_period)
-    return exact or max(observation.effective_timing.event if observation.effective_timing else (), default="")
+    timing = observation.effective_timing
+    return exact or max(filter(None, timing.event if timing else ()), default="")
 
 
 def salvage_observation(context: Context, observation: fhir.Observation, lost: frozenset[str]) -> fhir.Observation:

@@ -64,7 +64,7 @@ class Repeat(View, frozen=True):
 
 
 class Timing(View, frozen=True):
-    event: tuple[str, ...] = ()
+    event: tuple[str | None, ...] = ()
     repeat: Repeat | None = None
     code: Concept | None = None
 
@@ -198,6 +198,8 @@ class DoseAndRate(View, frozen=True):
 class Dosage(View, frozen=True):
     text: str = ""
     timing: Timing | None = None
+    as_needed_boolean: bool = False
+    as_needed_codeable_concept: Unread | None = None
     route: Concept | None = None
     dose_and_rate: tuple[DoseAndRate, ...] = ()
 

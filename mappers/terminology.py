@@ -37,24 +37,25 @@ def read_toml(name: str) -> dict[str, dict[str, object]]:
 
 
 class WordTable:
-    """Phrases that name a concept wherever they stand in a name, and phrases that rule it out."""
+    """Phrases that name a concept wherever they stand in a name, rule it out, or are to be skipped in seeking it."""
 
     def __init__(self, table: Iterable[dict[str, str]]) -> None:
-        self._by_first_word: dict[str, list[tuple[list[str], str, bool]]] = {}
+        self._by_first_word: dict[str, list[tuple[list[str], str, str]]] = {}
         for row in table:
             phrase = DRUG_WORD.findall(row["words"].lower())
-            self._by_first_word.setdefault(phrase[0], []).append((phrase, row["concept"], row["match"] == "exclude"))
+            self._by_first_word.setdefault(phrase[0], []).append((phrase, row["concept"], row["match"]))
 
     def find(self, text: str) -> tuple[frozenset[str], frozenset[str]]:
         """The concepts that the text names, and those that it rules out."""
         words = DRUG_WORD.findall(text.lower())
-        named: set[str] = set()
-        excluded: set[str] = set()
+        found: dict[str, set[tuple[str, int]]] = {"word": set(), "exclude": set(), "skip": set()}
         for at, word in enumerate(words):
-            for phrase, concept, excludes in self._by_first_word.get(word, ()):
+            for phrase, concept, match in self._by_first_word.get(word, ()):
                 if words[at : at + len(phrase)] == phrase:
-                    (excluded if excludes else named).add(concept)
-        return frozenset(named - excluded), frozenset(excluded)
+                    covered = len(phrase) if match == "skip" else 1
+                    found[match].update((concept, place) for place in range(at, at + covered))
+        excluded = frozenset(concept for concept, _ in found["exclude"])
+        return frozenset(concept for concept, _ in found["word"] - found["skip"]) - excluded, excluded
 
 
 class Terminology:

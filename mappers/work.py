@@ -46,15 +46,15 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
     status = order.status.lower()
     if not context.counts(order) or order.do_not_perform or status == "revoked":
         return None
-    proposed = order.intent in ("proposal", "option")
+    proposed, priority = order.intent in ("proposal", "option"), order.priority.lower()
     return Order(
         **context.stamp(order, "", order.authored_on),
         meaning=_classified(context, order.code, order.category),
         status="signing" if signing else "draft" if proposed else ORDER_STATUSES.get(status, "active"),
-        priority=order.priority.lower(),
+        priority=priority,
         due=context.when(order, order.occurrence_date_time or start_of(order.occurrence_period))[0],
         times=order.occurrence_timing.repeat.count if order.occurrence_timing and order.occurrence_timing.repeat else 1,
-        as_needed=order.as_needed_boolean or order.as_needed_codeable_concept is not None,
+        as_needed=bool(order.as_needed_boolean or order.as_needed_codeable_concept) and priority != "stat",
         parents=context.sources_in("ServiceRequest", order.based_on),
     )
 
@@ -64,8 +64,9 @@ def read_report(context: Context, report: fhir.DiagnosticReport) -> Report | Non
         return None
     status, meaning = report.status.lower(), _classified(context, report.code, report.category)
     conclusions = tuple(found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts)
+    final = status not in ("registered", "partial") and (status != "preliminary" or bool(conclusions or report.result))
     # A stress test, or a scan under a local name, must be read like any imaging.
-    if not (meaning.concepts or meaning.measure or report.result) and (conclusions or report.conclusion):
+    if final and not (meaning.concepts or meaning.measure or report.result) and (conclusions or report.conclusion):
         meaning = replace(meaning, concepts=frozenset({"imaging"}))
     stamp = context.stamp(report, report.effective_date_time or start_of(report.effective_period), report.issued)
     if not report.issued:  # it is written after the examination
@@ -73,8 +74,7 @@ def read_report(context: Context, report: fhir.DiagnosticReport) -> Report | Non
     return Report(
         **stamp,
         meaning=meaning,
-        final=status not in ("registered", "partial")
-        and (status != "preliminary" or bool(conclusions or report.result)),
+        final=final,
         issued=context.when(report, report.issued)[0],
         conclusions=conclusions,
         results=context.sources_in("Observation", tuple(r for r in report.result if not r.reference.startswith("#"))),

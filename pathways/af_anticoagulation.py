@@ -76,11 +76,12 @@ def _appendage_is_closed(case: Case) -> bool:
 
 def _may_be_protected(case: Case) -> bool:
     """Too doubtful to clear the gate, but enough to make "none recorded" untrue."""
+    done = [procedure for procedure in case.procedures if procedure.status == "done"]
     return bool(
         not case.chart.drugs_received
         or case.chart.supply["Procedure"] is Supply.FAILED
         or perhaps_taken(case, ANTICOAGULANTS)
-        or (of_kind([*case.diagnoses, *case.procedures], CLOSURE) and not case.diagnosed(CLOTTING_VALVES))
+        or (of_kind([*case.diagnoses, *done], CLOSURE) and not case.diagnosed(CLOTTING_VALVES))
         or any(case.within(dose, 2 * DAY) for dose in of_kind(case.doses, ORAL))
         or any(
             order.status != "stopped" and case.within(order, 2 * DAY)

@@ -1,6 +1,7 @@
 """The gate on a chart that did not arrive whole, or that we could not read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mappers.chart import Chart
 from mappers.facts import UNDATED, YEAR, Damage, Reading
@@ -81,7 +82,7 @@ def incomplete_chart(workup: Workup) -> Iterator[Finding]:
         yield Finding(describe_damage(damage), source=damage[0].source)
     for series in [series for series in case.tests.values() if any(reading.unreadable for reading in series)]:
         if unreadable := list(filter(is_unreadable, latest(series))):
-            yield Finding(f"cannot read {quoted(unreadable[0])}", source=unreadable[0].source)
+            yield from _cannot_read(workup, unreadable[0])
     if workup.evidence("age_years") is None:
         yield Finding("the birth date does not show an adult's age", settled_by=("age_years",))
     for item in workup.answers.unreadable:
@@ -89,6 +90,15 @@ def incomplete_chart(workup: Workup) -> Iterator[Finding]:
     if not workup.answers.clears(WORKUP_REVIEWED.name, case.visit.start):
         for what, source in _unreadable_baselines(case):
             yield Finding(f"cannot read {what} to compare with", source=source, settled_by=(WORKUP_REVIEWED.name,))
+
+
+def _cannot_read(workup: Workup, reading: Reading) -> Iterator[Finding]:
+    """A name may have misled us, as with "BP cuff: large", so the clinician can say that they have looked."""
+    finding = Finding(f"cannot read {quoted(reading)}", source=reading.source)
+    if not reading.by_name or reading.measure in TROPONINS:
+        yield finding
+    elif not workup.answers.clears(WORKUP_REVIEWED.name, reading.charted):
+        yield replace(finding, settled_by=(WORKUP_REVIEWED.name,))
 
 
 def _unreadable_baselines(case: Case) -> Iterator[tuple[str, str]]:

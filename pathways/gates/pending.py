@@ -110,7 +110,7 @@ def _orders(case: Case, reports: list[Report]) -> Iterator[Waiting]:
             )
         }
         if not troponin:
-            carried_out = of_kind(done, order.meaning.concepts & CARDIOVERSION)
+            carried_out = of_kind((p for p in done if not p.suspected), order.meaning.concepts & CARDIOVERSION)
             samples |= {
                 (p.time, test) for p in done if order.source in p.orders or (p in carried_out and p.until >= since)
             }

@@ -12,6 +12,7 @@ LAST_FERTILE_AGE = 59
 # In IU/L, which is mIU/mL. Our own cautious limit, for a result with no flag.
 HCG_OVER = 25
 TEST_NAME = re.compile(r"\b(preg|pregnancy|upt|[bu]?hcg)\b", re.IGNORECASE)
+NOT_THE_TEST = re.compile(r"\b(control|qc|lot|weight)\b", re.IGNORECASE)
 POSITIVE = re.compile(r"\W*(weak(ly)? )?pos(itive)?\b", re.IGNORECASE)
 THOUSANDS = re.compile(r"(?<=\d)[, ](?=\d{3}\b)")
 LEVEL = re.compile(r">?\s*(\d+(?:\.\d+)?(?:e\+\d+)?)", re.ASCII)
@@ -29,9 +30,13 @@ def signs_of_pregnancy(case: Case) -> list[Fact]:
     ]
     if case.chart.sex == "male":  # hCG is also a tumor marker
         return found + [reading for reading in case.newest("pregnancy_status", PREGNANCY_LASTS) if _says_so(reading)]
-    tests = [reading for reading in case.resulted if not reading.meaning.concepts and TEST_NAME.search(reading.label)]
+    tests = [reading for reading in case.resulted if not reading.meaning.concepts and _is_a_test(reading.label)]
     coded = [*case.newest("pregnancy_status", PREGNANCY_LASTS), *case.newest("pregnancy_test", PREGNANCY_LASTS)]
     return found + list(filter(_says_so, (*latest(coded), *tests)))
+
+
+def _is_a_test(name: str) -> bool:
+    return bool(TEST_NAME.search(name)) and not NOT_THE_TEST.search(name)
 
 
 def _says_so(reading: Reading) -> bool:

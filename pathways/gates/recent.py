@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mappers.facts import DAY, HOUR
+from mappers.facts import DAY, HOUR, Procedure
 from pathways.assessment import Finding
 from pathways.case import Case, of_kind
 from pathways.concepts import CARDIAC_SURGERY, group
@@ -24,15 +24,25 @@ def recent_procedure(workup: Workup) -> Iterator[Finding]:
         ("PCI", group("pci"), limits.recent_pci_or_device_days),
         ("a cardiac device was placed", DEVICES, limits.recent_pci_or_device_days),
     ):
-        done = of_kind(case.procedures, kinds)
-        vague = [p for p in done if p.dated_in_words and not YEARS_AGO.search(p.dated_in_words)]
-        if found := [p for p in done if p.end >= case.now - days * DAY]:
-            what = f"“{found[0].label[:80]}”" if found[0].suspected else name
-            yield Finding(f"{what} in the last {days:g} days", source=found[0].source)
-        elif vague and not workup.answers.clears(WORKUP_REVIEWED.name, case.visit.start):
-            text = f"{name}, dated only as “{vague[0].dated_in_words[:40]}”"
-            yield Finding(text, source=vague[0].source, settled_by=(WORKUP_REVIEWED.name,))
+        findings = [_if_recent(workup, procedure, name, days) for procedure in of_kind(case.procedures, kinds)]
+        yield from sorted(filter(None, findings), key=lambda finding: finding.settled_by)[:1]
     yield from _recent_visit(case)
+
+
+def _if_recent(workup: Workup, procedure: Procedure, name: str, days: float) -> Finding | None:
+    """Where we have only words to go by, the clinician can say that they have looked."""
+    recent = procedure.end >= workup.case.now - days * DAY
+    if recent and not procedure.suspected:
+        return Finding(f"{name} in the last {days:g} days", source=procedure.source)
+    if workup.answers.clears(WORKUP_REVIEWED.name, procedure.charted):
+        return None
+    if recent:
+        text = f"“{procedure.label[:80]}” in the last {days:g} days"
+    elif procedure.dated_in_words and not YEARS_AGO.search(procedure.dated_in_words):
+        text = f"{name}, dated only as “{procedure.dated_in_words[:40]}”"
+    else:
+        return None
+    return Finding(text, source=procedure.source, settled_by=(WORKUP_REVIEWED.name,))
 
 
 def _recent_visit(case: Case) -> Iterator[Finding]:
@@ -45,6 +55,6 @@ def _recent_visit(case: Case) -> Iterator[Finding]:
         if cutoff <= other.end <= case.now:
             yield Finding(f"{what} ended in the last {hours:g} hours", source=other.source)
             return
-        if cutoff - MAY_HAVE_LASTED[other.kind] <= other.time == other.end <= case.now:
+        if other.end_is_missing and cutoff - MAY_HAVE_LASTED[other.kind] <= other.time <= case.now:
             yield Finding(f"{what} with no end charted may have ended in the last {hours:g} hours", source=other.source)
             return

@@ -93,15 +93,16 @@ def _orders(case: Case, doses: list[Dose]) -> Iterator[Finding]:
 def _is_dripping(case: Case, order: Drug, given: list[Dose]) -> bool:
     if order.status != "taken" or not order.infused:
         return False
-    if not order.is_any(TITRATED):
+    if order.once or not order.is_any(TITRATED):
         return not given
     # Only the last dose's own end shows that it was stopped, and a bolus given over minutes is not that.
-    return not any(dose.end - dose.until > LONGEST_BOLUS for dose in latest(given))
+    return not any(dose.until + LONGEST_BOLUS < dose.end < _lately(case)[0] for dose in latest(given))
 
 
 def _stands_for_a_dose(case: Case, order: Drug) -> bool:
-    return (
-        order.is_any(DIURETIC | group("inotrope", "thrombolytic"))
+    return not order.for_home and (
+        order.is_any(DIURETIC)
+        or (order.is_any(group("inotrope", "thrombolytic")) and not order.as_needed)
         or (order.is_any(SHORT_ACTING) and order.until >= _lately(case)[0])
         or (order.is_a("ibutilide") and case.within(order, AFTER_IBUTILIDE))
     )

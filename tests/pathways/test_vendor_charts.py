@@ -8,6 +8,7 @@ from tests.patients import DAY, HOUR, IV, YEAR, before, coded, limit, with_af, w
 DRIP = "diltiazem 125 mg/125 mL infusion"
 TROPONIN_I = "loinc|89579-7"
 BY_SEX = [limit(34)[0] | {"appliesTo": [{"text": "Male"}]}, limit(16)[0] | {"appliesTo": [{"text": "Female"}]}]
+JUST_ENDED = {"start": before(190), "end": before(10)}
 PER_HOUR = [{"doseQuantity": {"value": 12, "unit": "Units/kg/hr"}}]
 
 
@@ -83,6 +84,12 @@ BLOCKED = {
         lambda p: p.give(DRIP, 150, status="on-hold"),
         lambda p: p.give(DRIP, 150, status="unknown"),
         lambda p: p.order("Suicide precautions"),
+        lambda p: p.order("Admit to ICU, hold home medications"),
+        lambda p: p.order("Transfer to ICU; transfer to chair with help"),
+        lambda p: directed(p, "furosemide IV 80 mg", text="IV push now; PO"),
+        lambda p: p.prescribe("heparin infusion", 195).give(
+            "heparin", 0, effectiveDateTime=None, effectivePeriod=JUST_ENDED
+        ),
         lambda p: p.order("Assign to Inpatient"),
         lambda p: p.order("Transfuse RBC", status="completed"),
         lambda p: p.perform("sct|71493000", 100),
@@ -104,12 +111,13 @@ BLOCKED = {
         lambda p: result(p, "Pulse", "140 irregular"),
         lambda p: result(p, "Resp", "Labored"),
         lambda p: result(p, "loinc|8310-5", "High"),
-        lambda p: result(p, "loinc|8310-5", "?"),
+        lambda p: result(p, "loinc|8310-5", "?").answer(workup_reviewed=True),
+        lambda p: result(p, "Trop", "hemolyzed").answer(workup_reviewed=True),
     ],
     "rhythm": [lambda p: p.diagnose(named("History of Wolff-Parkinson-White syndrome", "icd10|Z86.79"), YEAR)],
     "anticoagulation": [
         lambda p: p.diagnose(named("H/O mechanical aortic valve replacement", "icd10|Z95.2"), YEAR),
-        lambda p: p.diagnose("icd10|I10", YEAR).diagnose("icd10|E11.9", YEAR).perform("Watchman work-up", YEAR),
+        lambda p: p.diagnose("icd10|I10", YEAR).diagnose("icd10|E11.9", YEAR).perform("Watchman FLX, 27 mm", YEAR),
     ],
     "confirmation": [
         lambda p: p.diagnose("icd10|I45.81", YEAR),
@@ -120,6 +128,7 @@ BLOCKED = {
     ],
     "recent-procedure": [
         lambda p: p.perform("Ablation atrial fibrillation", 9 * DAY),
+        lambda p: p.perform("Ablation, RF", 9 * DAY).perform("cpt|93656", 9 * DAY).answer(workup_reviewed=True),
         lambda p: p.perform("Pacemaker insertion, dual chamber", 9 * DAY),
         lambda p: p.perform("cpt|93656", 0, performedDateTime=None, performedString="2 weeks ago"),
         lambda p: p.perform("cpt|93656", 0, performedDateTime=None, performedString=before(9 * DAY)[:10]),
@@ -137,6 +146,11 @@ BLOCKED = {
         lambda p: p.report(named("Chest 2 Views"), category=[coded("loinc|LP29684-5")]),
         lambda p: p.report(named("Treadmill"), category=None, conclusion="Positive"),
         lambda p: p.order("Troponin", asNeededBoolean=True),
+        lambda p: p.order("CT head", priority="stat", asNeededBoolean=True),
+        lambda p: p.order("ECG STAT, compare with old ECG"),
+        lambda p: p.order("Ammonia level for altered level of consciousness"),
+        lambda p: p.order("cpt|92960", 100).perform("Cardioversion set-up", 90),
+        lambda p: p.report(named("Smear"), category=None, status="preliminary", conclusion="Blasts", at=5 * HOUR),
     ],
 }
 
@@ -150,7 +164,7 @@ PASSED = [
     lambda p: p.order("Oxygen therapy", asNeededCodeableConcept={"text": "Saturation under 92%"}),
     lambda p: p.order("Admission medication history").order("Transfer to chair").order("Transfusion consent"),
     lambda p: p.order("Transfuse RBC", status="draft").order("Sitter", status="completed"),
-    lambda p: p.order("Level of consciousness checks").order("ECG 12 lead PRN chest pain"),
+    lambda p: p.order("Level of consciousness checks").order("Obtain old ECG"),
     lambda p: p.observe(named("Temp src", "loinc|8310-5"), valueString="Oral"),
     lambda p: p.diagnose("sct|266919005"),
     lambda p: p.diagnose(named("Personal history of heart failure", "icd10|Z86.79")),
@@ -164,7 +178,21 @@ PASSED = [
     lambda p: result(result(p, "O2 Sat, Venous", 60, "%"), "Glucose, urine", 1000, "mg/dL"),
     lambda p: p.observe(named("Glucose", "loinc|2350-7"), valueQuantity={"value": 1000, "unit": "mg/dL"}),
     lambda p: result(result(p, "Peripheral Pulse", "2+ Normal"), "Respirations", "Even and unlabored"),
-    lambda p: result(p, "HEART Total", 3),
+    lambda p: result(result(p, "HEART Total", 3), "Glucose", 1000, "mg/dL"),
+    lambda p: result(result(p, "FiO2", "Room air"), "Trop I Interp", "Normal"),
+    lambda p: result(p, "BP Cuff", "Adult large").answer(workup_reviewed=True),
+    lambda p: result(result(woman(p), "UPT internal control", "Positive"), "Pre-preg weight", 60, "kg"),
+    lambda p: directed(p, "diltiazem infusion", text="20 mg, Intravenous, Once").give("diltiazem", 145),
+    lambda p: directed(p, "metoprolol injection", text="5 mg IV. Continuous monitoring.").give("metoprolol", 145),
+    lambda p: directed(p, "epinephrine injection", asNeededCodeableConcept={"text": "Anaphylaxis"}),
+    lambda p: p.prescribe("furosemide injection kit", category=[{"text": "Discharge"}]),
+    lambda p: p.order("Type and screen (pre-transfusion)", status="completed").order("Home BiPAP at night"),
+    lambda p: p.perform("TEE prior to cardioversion", 9 * DAY).perform("Defibrillator pads applied", 100),
+    lambda p: p.perform("Ablation, RF", 9 * DAY).answer(workup_reviewed=True),
+    lambda p: p.encounter("IMP", start=10 * DAY, end=10 * DAY, id="day-case"),
+    lambda p: p.encounter(start=74 * HOUR, end=73 * HOUR, id="earlier"),
+    lambda p: p.diagnose(named("Non-mechanical heart valve", "icd10|Z95.3"), YEAR),
+    lambda p: directed(p, "aspirin tablet", timing={"event": [None]}),
     lambda p: result(woman(p), "loinc|2106-3", "Negative"),
     lambda p: p.perform("Endometrial ablation", 9 * DAY).perform("Pacemaker interrogation", 9 * DAY),
     lambda p: p.perform("cpt|93656", 0, performedDateTime=None, performedString="three years ago"),
@@ -213,6 +241,9 @@ def test_a_device_that_only_words_or_its_upkeep_show_silences_the_card():
     assert not failing().perform("cpt|93289", 30 * DAY).assessed("icd-counseling")
     assert not failing().perform("ICD interrogation, remote", 30 * DAY).assessed("icd-counseling")
     assert not failing().order("cpt|33263").assessed("icd-counseling")
+    assert failing().perform("Education about implantable defibrillator", YEAR).assessed("icd-counseling")
+    assert unprotected().perform("cpt|33340", 30 * DAY, status="stopped").assessed("af-anticoagulation")
+    assert unprotected().diagnose("Referred for Watchman evaluation", YEAR).assessed("af-anticoagulation")
     watchman = named("Presence of Watchman device", "icd10|Z95.818")
     assert not unprotected().diagnose(watchman, YEAR).assessed("af-anticoagulation")
     assert unprotected().diagnose(watchman, YEAR).diagnose("icd10|I05.0", YEAR).assessed("af-anticoagulation")

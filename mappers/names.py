@@ -27,7 +27,7 @@ NOT_A_VALUE = {
     "heart_rate": EXAMINED,
     "respiratory_rate": EXAMINED,
     "temperature": THERMOMETER_SITES,
-    "oxygen_fraction": frozenset({"room", "air"}),
+    "oxygen_fraction": frozenset({"room", "air", "ra"}),
 }
 
 

@@ -60,7 +60,7 @@ class Range(View, frozen=True):
 
 
 class Repeat(View, frozen=True):
-    count: int = 1
+    count: float = 1
 
 
 class Timing(View, frozen=True):

@@ -47,13 +47,14 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
     if not context.counts(order) or order.do_not_perform or status == "revoked":
         return None
     proposed, priority = order.intent in ("proposal", "option"), order.priority.lower()
+    repeat = order.occurrence_timing.repeat if order.occurrence_timing else None
     return Order(
         **context.stamp(order, "", order.authored_on),
         meaning=_classified(context, order.code, order.category),
         status="signing" if signing else "draft" if proposed else ORDER_STATUSES.get(status, "active"),
         priority=priority,
         due=context.when(order, order.occurrence_date_time or start_of(order.occurrence_period))[0],
-        times=order.occurrence_timing.repeat.count if order.occurrence_timing and order.occurrence_timing.repeat else 1,
+        times=int(repeat.count) if repeat else 1,
         as_needed=bool(order.as_needed_boolean or order.as_needed_codeable_concept) and priority != "stat",
         parents=context.sources_in("ServiceRequest", order.based_on),
     )

@@ -125,10 +125,10 @@ def abnormal_result(workup: Workup) -> Iterator[Finding]:
 
 
 def _measured_again(case: Case, reading: Reading) -> bool:
-    """A bedside result that we know by name alone gives way to a later one with a code."""
-    if not reading.by_name or reading.dated_by != "event":
+    """A bedside potassium is often hemolyzed. Known by name alone, it gives way to a later one with a code."""
+    if reading.measure != "potassium" or not reading.by_name or reading.dated_by != "event":
         return False
-    return any(sure.dated_by == "event" and sure.time > reading.until for sure in case.readings(reading.measure))
+    return any(r.final and r.dated_by == "event" and r.time > reading.until for r in case.readings("potassium"))
 
 
 def _otherwise_abnormal(case: Case, reading: Reading) -> Finding | None:

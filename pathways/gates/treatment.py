@@ -95,8 +95,9 @@ def _is_dripping(case: Case, order: Drug, given: list[Dose]) -> bool:
         return False
     if order.once or not order.is_any(TITRATED):
         return not given
-    # Only the last dose's own end shows that it was stopped, and a bolus given over minutes is not that.
-    return not any(dose.until + LONGEST_BOLUS < dose.end < _lately(case)[0] for dose in latest(given))
+    # Rate control is often turned off with its order left open. A bolus given over minutes does not show that.
+    ended = any(dose.until + LONGEST_BOLUS < dose.end < _lately(case)[0] for dose in latest(given))
+    return not (ended and order.is_any(SHORT_ACTING))
 
 
 def _stands_for_a_dose(case: Case, order: Drug) -> bool:

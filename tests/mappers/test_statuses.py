@@ -160,3 +160,8 @@ def test_a_return_on_the_same_day_ends_only_a_visit_that_is_finished(status, is_
     patient.find("earlier")["period"]["end"] = NOW.date().isoformat()
     earlier, later = chart_of(patient).encounters
     assert (earlier.end == later.time) is is_over
+
+
+@pytest.mark.parametrize(("status", "missing"), [("finished", True), ("in-progress", False)])
+def test_only_a_finished_encounter_misses_its_end(status, missing):
+    assert read("encounters", status=status).end_is_missing is missing

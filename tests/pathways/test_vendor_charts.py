@@ -8,7 +8,6 @@ from tests.patients import DAY, HOUR, IV, YEAR, before, coded, limit, with_af, w
 DRIP = "diltiazem 125 mg/125 mL infusion"
 TROPONIN_I = "loinc|89579-7"
 BY_SEX = [limit(34)[0] | {"appliesTo": [{"text": "Male"}]}, limit(16)[0] | {"appliesTo": [{"text": "Female"}]}]
-JUST_ENDED = {"start": before(190), "end": before(10)}
 PER_HOUR = [{"doseQuantity": {"value": 12, "unit": "Units/kg/hr"}}]
 
 
@@ -26,8 +25,8 @@ def directed(patient, drug, at=150, status="active", **dosage):
     return patient.prescribe(drug, at, status=status, dosageInstruction=[dosage])
 
 
-def ran(patient, start, end):
-    return patient.give(DRIP, 0, effectiveDateTime=None, effectivePeriod={"start": before(start), "end": before(end)})
+def ran(patient, start, end, drug=DRIP):
+    return patient.give(drug, 0, effectiveDateTime=None, effectivePeriod={"start": before(start), "end": before(end)})
 
 
 def woman(patient):
@@ -87,9 +86,7 @@ BLOCKED = {
         lambda p: p.order("Admit to ICU, hold home medications"),
         lambda p: p.order("Transfer to ICU; transfer to chair with help"),
         lambda p: directed(p, "furosemide IV 80 mg", text="IV push now; PO"),
-        lambda p: p.prescribe("heparin infusion", 195).give(
-            "heparin", 0, effectiveDateTime=None, effectivePeriod=JUST_ENDED
-        ),
+        lambda p: ran(p.prescribe("heparin infusion", 195), 190, 130, "heparin"),
         lambda p: p.order("Assign to Inpatient"),
         lambda p: p.order("Transfuse RBC", status="completed"),
         lambda p: p.perform("sct|71493000", 100),
@@ -100,6 +97,8 @@ BLOCKED = {
         lambda p: p.measure("creatinine", 0.5, 60 * DAY).measure("creatinine", 0.9, 6 * HOUR),
         lambda p: result(p, "Calcium", 5, interpretation=[{"text": "Low", "coding": [{"display": "CRIT"}]}]),
         lambda p: p.measure("potassium", 6.5, effectiveDateTime=None, effectiveTiming={"event": [before(30)]}),
+        lambda p: result(p, "Hemoglobin", 6.5, "g/dL", 190),
+        lambda p: result(p, "K", 6.9, "mmol/L", 100).measure("potassium", 4, 50, status="preliminary"),
         lambda p: result(p.measure("potassium", 4.1, 60), "POC Potassium", 5.9, "mmol/L"),
     ],
     "troponin": [
@@ -192,7 +191,7 @@ PASSED = [
     lambda p: p.encounter("IMP", start=10 * DAY, end=10 * DAY, id="day-case"),
     lambda p: p.encounter(start=74 * HOUR, end=73 * HOUR, id="earlier"),
     lambda p: p.diagnose(named("Non-mechanical heart valve", "icd10|Z95.3"), YEAR),
-    lambda p: directed(p, "aspirin tablet", timing={"event": [None]}),
+    lambda p: directed(p, "aspirin tablet", timing={"event": [None], "repeat": {"count": 1.0}}),
     lambda p: result(woman(p), "loinc|2106-3", "Negative"),
     lambda p: p.perform("Endometrial ablation", 9 * DAY).perform("Pacemaker interrogation", 9 * DAY),
     lambda p: p.perform("cpt|93656", 0, performedDateTime=None, performedString="three years ago"),

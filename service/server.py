@@ -30,7 +30,7 @@ from service.store.errors import StoreRefused, StoreUnavailable
 
 log = logging.getLogger(__name__)
 
-THREADS = 16
+THREADS = 12  # Each holds a whole chart, so more would take a busy worker past 150 MB.
 STALLED_CALLER_SECONDS = 10
 STOP_SECONDS = 25  # Within the 30 that Kubernetes allows by default.
 

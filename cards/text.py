@@ -68,6 +68,14 @@ def percent(risk: object, *thresholds: float, decimals: int = 0) -> str:
     return f"{low}%" if low == high else f"{low}–{high}%"
 
 
+def percent_or_least(risk: object, *thresholds: float, widest: float, decimals: int = 0) -> str:
+    """Of a range that is `widest` or wider, only the lower end."""
+    span = as_span(risk)
+    if span.high - span.low < widest:
+        return percent(span, *thresholds, decimals=decimals)
+    return f"at least {percent(span.low, *thresholds, decimals=decimals)}"
+
+
 def points(total: object) -> str:
     span = as_span(total)
     low, high = (f"{round(end, 1):g}".replace("-", "−") for end in (span.low, span.high))

@@ -12,6 +12,7 @@ from mappers.terminology import Terminology
 from mappers.times import NO_TIME, Times, When, zone_of
 
 VOID = frozenset({"entered-in-error", "cancelled", "refuted", "not-done"})
+NOT_ORDERED = frozenset({"proposal", "option"})  # intents
 Charted = fhir.Clinical | fhir.Observation
 
 

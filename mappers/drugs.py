@@ -5,7 +5,7 @@ from math import inf
 from typing import Literal
 
 from mappers import resources as fhir
-from mappers.context import Context, start_of
+from mappers.context import NOT_ORDERED, Context, start_of
 from mappers.facts import Dose, Drug, Meaning
 from mappers.meanings import codes_in, drug_meaning, label_of
 
@@ -18,7 +18,6 @@ STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "not-taken": "stopped",
     "completed": "completed",
 }
-NOT_ORDERED = frozenset({"proposal", "option"})
 PER_TIME = re.compile(r"/\s*(h|hr|hour|min|minute)\b", re.IGNORECASE)
 
 
@@ -28,10 +27,10 @@ def _frequencies(dosage: fhir.Dosage) -> set[str]:
     return {part.strip() for part in (timed.lower(), *dosage.text.lower().split(","))}
 
 
-def _runs_on(dosage: fhir.Dosage) -> bool:
+def _runs_on(dosage: fhir.Dosage, frequencies: set[str]) -> bool:
     """Epic writes a drip as a dose for each hour, timed "Continuous". So it does a patch, which is not intravenous."""
     units = (part.dose_quantity.unit or part.dose_quantity.code for part in dosage.dose_and_rate if part.dose_quantity)
-    return bool(_frequencies(dosage) & {"continuous", "titrated"}) or any(map(PER_TIME.search, units))
+    return bool(frequencies & {"continuous", "titrated"}) or any(map(PER_TIME.search, units))
 
 
 def _has_rate(dosage: fhir.Dosage) -> bool:
@@ -66,7 +65,8 @@ class Drugs:
         meaning = self._identify(request)
         dosage = request.dosage_instruction[0] if request.dosage_instruction else fhir.Dosage()
         valid = request.dispense_request.validity_period if request.dispense_request else None
-        intravenous = self._intravenous(dosage, meaning)
+        intravenous, frequencies = self._intravenous(dosage, meaning), _frequencies(dosage)
+        runs_on = bool(intravenous) and _runs_on(dosage, frequencies)
         return Drug(
             **context.stamp(request, "", request.authored_on),
             meaning=meaning,
@@ -75,8 +75,8 @@ class Drugs:
             ordered=not (request.reported_boolean or request.reported_reference or request.intent == "plan"),
             for_home=bool(codes_in(request.category) & {"community", "discharge"}),
             intravenous=intravenous,
-            infused="infusion" in meaning.concepts or _has_rate(dosage) or bool(intravenous and _runs_on(dosage)),
-            once="once" in _frequencies(dosage),
+            infused="infusion" in meaning.concepts or _has_rate(dosage) or runs_on,
+            once="once" in frequencies,
             as_needed=bool(dosage.as_needed_boolean or dosage.as_needed_codeable_concept),
             end=context.end(request, valid.end if valid else ""),
         )

@@ -30,6 +30,7 @@ def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | N
     start = context.when(encounter, period.start)
     context.encounter_starts[encounter.id] = start
     end = context.end(encounter, period.end)
+    end_is_missing = end == inf and status in ENDED
     references = [*encounter.reason_reference, *(entry.condition for entry in encounter.diagnosis if entry.condition)]
     source = source_of(encounter)
     return Encounter(
@@ -39,10 +40,10 @@ def read_encounter(context: Context, encounter: fhir.Encounter) -> Encounter | N
         until=start[1],
         id=encounter.id,
         kind=_kind(context, encounter),
-        end=start[0] if end == inf and status in ENDED else end,
+        end=start[0] if end_is_missing else end,
         part_of=context.id_in(encounter.part_of),
         planned=status == "planned",
-        end_is_missing=end == inf and status in ENDED,
+        end_is_missing=end_is_missing,
         end_is_vague=status in ENDED and 0 < len(period.end) <= len("2026-03-10"),
         reasons=tuple(
             Diagnosis(

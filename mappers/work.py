@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from mappers import resources as fhir
-from mappers.context import Context, source_of, start_of
+from mappers.context import NOT_ORDERED, Context, source_of, start_of
 from mappers.decoding import decode_resource
 from mappers.facts import Damage, Meaning, Order, Procedure, Report
 from mappers.meanings import NO_MEANING, work_meaning
@@ -46,7 +46,7 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
     status = order.status.lower()
     if not context.counts(order) or order.do_not_perform or status == "revoked":
         return None
-    proposed, priority = order.intent in ("proposal", "option"), order.priority.lower()
+    proposed, priority = order.intent in NOT_ORDERED, order.priority.lower()
     repeat = order.occurrence_timing.repeat if order.occurrence_timing else None
     return Order(
         **context.stamp(order, "", order.authored_on),

@@ -150,11 +150,14 @@ class LogisticModel(AdditiveModel):
     def linear_predictor(self, values: Mapping[str, Value]) -> float | Span:
         """The log-odds of `risk`."""
         low, high, _ = self.total(self._prepare(values, []))
-        return between(self.intercept + self.slope * low, self.intercept + self.slope * high)
+        return between(self._log_odds(low), self._log_odds(high))
+
+    def _log_odds(self, total: float) -> float:
+        return self.intercept + self.slope * total
 
     def _compute(self, values: Mapping[str, Value], notes: list[str]) -> tuple[dict[str, Estimate], Swings]:
         least, most, swings = self.total(values)
-        low, high = self.intercept + self.slope * least, self.intercept + self.slope * most
+        low, high = self._log_odds(least), self._log_odds(most)
         outputs: dict[str, Estimate] = {"points": between(least, most)} if self.reports_points else {}
         outputs["risk"] = between(logistic(low), logistic(high))
         for output, shift in self.shifted:

@@ -74,6 +74,7 @@ def hook_request(chart: Json) -> Json:
 def load(name: str, base_url: str, token: str | None = None) -> None:
     """Put a sample on a FHIR server. Its ids are fixed, so loading it again only brings it up to date."""
     from service.ehr.addresses import BaseUrl
+    from service.ehr.client import FHIR_JSON
     from service.ehr.transport import FetchError, send
 
     try:
@@ -85,7 +86,7 @@ def load(name: str, base_url: str, token: str | None = None) -> None:
         path = "{resourceType}/{id}".format_map(entry["resource"])
         entries.append(entry | {"fullUrl": f"{base}/{path}", "request": {"method": "PUT", "url": path}})
     body = json.dumps({"resourceType": "Bundle", "type": "transaction", "entry": entries}).encode()
-    headers = {"Content-Type": "application/fhir+json", "Accept": "application/fhir+json"}
+    headers = {"Content-Type": FHIR_JSON, "Accept": FHIR_JSON}
     if token:
         headers["Authorization"] = f"Bearer {token}"
     try:

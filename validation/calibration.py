@@ -90,8 +90,9 @@ def smooth_curve(risks: Floats, events: Flags) -> SmoothCurve | None:
     predicted = logistic.log_odds(risks)
     levels = (0.05, 0.35, 0.65, 0.95) if rarer_class(events) >= ENOUGH_EVENTS else (0.1, 0.5, 0.9)
     knots = np.unique(np.quantile(predicted, levels))
+    basis = _spline(predicted, knots)
     try:
-        curve = logistic.fit(_spline(predicted, knots), events)
+        curve = logistic.fit(basis, events)
     except logistic.NoFitError:
         return None
     grid = np.linspace(np.quantile(predicted, 0.01), np.quantile(predicted, 0.99), CURVE_POINTS)
@@ -103,7 +104,7 @@ def smooth_curve(risks: Floats, events: Flags) -> SmoothCurve | None:
         observed=logistic.risk(centre).tolist(),
         low=logistic.risk(centre - reach).tolist(),
         high=logistic.risk(centre + reach).tolist(),
-        mean_error=float(np.abs(logistic.risk(curve.log_odds(_spline(predicted, knots))) - risks).mean()),
+        mean_error=float(np.abs(logistic.risk(curve.log_odds(basis)) - risks).mean()),
     )
 
 

@@ -3,11 +3,10 @@
 from cards import detail
 from cards.detail import Wording
 from cards.inputs import list_inputs
-from cards.text import percent, sentence, summary
+from cards.text import percent, percent_or_least, sentence, summary
 from cards.wording import gated
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
-from riskmodels.inputs import as_span
 
 # A wider range tells a reader nothing.
 WIDEST_RANGE = 0.25
@@ -30,11 +29,8 @@ def word(assessment: Assessment, outcome: Outcome) -> Wording:
 
 
 def _stated_risk(assessment: Assessment, output: str = "risk") -> str:
-    risk = as_span(assessment.results["afford"].outputs[output])
-    threshold = assessment.threshold or 0
-    return (
-        percent(risk, threshold) if risk.high - risk.low < WIDEST_RANGE else f"at least {percent(risk.low, threshold)}"
-    )
+    risk = assessment.results["afford"].outputs[output]
+    return percent_or_least(risk, assessment.threshold or 0, widest=WIDEST_RANGE)
 
 
 def _summary(assessment: Assessment) -> str:

@@ -3,10 +3,9 @@
 from cards import detail
 from cards.detail import Wording
 from cards.inputs import list_inputs
-from cards.text import escape, percent, points, summary
+from cards.text import escape, percent_or_least, points, summary
 from pathways.assessment import Assessment, Outcome
 from pathways.phrases import some_of
-from riskmodels.inputs import as_span
 
 LEAD = "euroscore-2"
 # A wider range's upper end is a patient in extremis, and tells a reader nothing.
@@ -14,12 +13,7 @@ WIDEST_RANGE = 0.15
 
 
 def _risk(risk: object) -> str:
-    span = as_span(risk)
-    return (
-        percent(span, decimals=1)
-        if span.high - span.low < WIDEST_RANGE
-        else f"at least {percent(span.low, decimals=1)}"
-    )
+    return percent_or_least(risk, widest=WIDEST_RANGE, decimals=1)
 
 
 def word(assessment: Assessment, outcome: Outcome) -> Wording:

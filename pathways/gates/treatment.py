@@ -59,8 +59,9 @@ def _bears_on_visit(case: Case, dose: Dose) -> bool:
 
 
 def _resuscitation(case: Case, doses: list[Dose]) -> Iterator[Finding]:
+    treatments: list[Fact] = [*(p for p in case.procedures if case.visit.holds(p, ON_ARRIVAL)), *doses]
     for name, kinds in RESUSCITATION.items():
-        if given := of_kind([*(p for p in case.procedures if case.visit.holds(p, ON_ARRIVAL)), *doses], kinds):
+        if given := of_kind(treatments, kinds):
             yield Finding(f"{name} in this visit", True, given[0].source)
 
 

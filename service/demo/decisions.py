@@ -6,12 +6,9 @@ from weakref import WeakKeyDictionary, ref
 from service.demo.hook_client import Exchange, send_feedback
 from service.demo.record import Contents, Json, Record
 from service.demo.tickets import Tickets
+from service.errors import Refusal
 
 SHOWN_FOR_SECONDS = 7 * 24 * 3600
-
-
-class StaleCard(Exception):
-    """The chart has changed since the card was shown."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ class Decisions:
         if self.about(record, shown):
             return False
         if shown.basis() is not record.contents:
-            raise StaleCard
+            raise Refusal(409, "stale-card", "The chart has changed since that card was shown, so nothing was done.")
         return True
 
     def _tell(self, record: Record, shown: ShownCard, said: Json, label: str) -> None:

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from service.demo import hook_client, overview, vitals
 from service.demo.bundles import BundleError, open_file
-from service.demo.decisions import Decisions, ShownCard, StaleCard
+from service.demo.decisions import Decisions, ShownCard
 from service.demo.ehr import Ehr, Launch
 from service.demo.hook_client import STEPS
 from service.demo.protection import protect
@@ -117,10 +117,7 @@ class Screens:
     def accept(self, ticket: str) -> ResponseReturnValue:
         record, shown = self._card(ticket)
         suggestion = _chosen(shown.card.get("suggestions", ()), "uuid", "suggestion")
-        try:
-            self._decisions.accept(record, shown, suggestion)
-        except StaleCard:
-            raise _stale() from None
+        self._decisions.accept(record, shown, suggestion)
         return _back_to(record.key, shown.step)
 
     def override(self, ticket: str) -> ResponseReturnValue:
@@ -129,10 +126,7 @@ class Screens:
         comment = request.form.get("comment", "").strip()
         if len(comment) > LONGEST_COMMENT:
             raise Refusal(400, "long-comment", f"A comment may have {LONGEST_COMMENT} characters at most.")
-        try:
-            self._decisions.override(record, shown, reason, comment)
-        except StaleCard:
-            raise _stale() from None
+        self._decisions.override(record, shown, reason, comment)
         return _back_to(record.key, shown.step)
 
     def launch(self, ticket: str, number: int) -> str:
@@ -176,10 +170,6 @@ def _chosen(offered: Iterable[Json], member: str, field: str) -> Json:
         if option[member] == request.form.get(field):
             return option
     raise Refusal(400, "not-offered", f"Choose a {field} that the card offers.")
-
-
-def _stale() -> Refusal:
-    return Refusal(409, "stale-card", "The chart has changed since that card was shown, so nothing was done.")
 
 
 def _back_to(key: str, step: str = "chart") -> ResponseReturnValue:

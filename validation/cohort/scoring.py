@@ -1,11 +1,9 @@
 """The second pass: each patient's acute visits, assessed as the hook would have at the time."""
 
-import gc
 import pickle
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from math import ceil, floor, inf
 from pathlib import Path
 
@@ -15,8 +13,9 @@ from mappers.chart import Chart
 from mappers.facts import HOUR, UNDATED, Encounter
 from mappers.options import MapperOptions
 from mappers.reader import read_chart
+from mappers.records import Records
 from mappers.terminology import Terminology
-from mappers.visit_kinds import classify
+from mappers.visit_kinds import Classed, classify
 from pathways import assess
 from pathways.assessment import Moment, Outcome
 from pathways.options import PathwayOptions
@@ -65,23 +64,17 @@ def score_patients(scoring: Scoring, until: float, patients: list[PatientResourc
     terminology, options = _prepare(pickle.dumps(scoring))
     rows: list[Row] = []
     tally = Tally()
-    with _manual_collection():
-        for patient in patients:
-            if chart := _chart_with_visits(patient, terminology, tally):
-                rows += _score_visits(chart, scoring, options, Stays(chart, until=until), tally)
-                del chart
-                gc.collect(0)
+    classed = cache(partial(classify, terminology))
+    for patient in patients:
+        # Most patients in an export have no acute visit, so their Encounters are read before anything else of theirs.
+        records = patient.visits()
+        if _is_one_person(records, patient.patient_id, tally) and _has_acute_visit(records, classed, tally):
+            records.merge(patient.the_rest())
+            chart = read_chart(records, terminology, patient.patient_id)
+            _count_gaps(chart, tally)
+            rows += _score_visits(chart, scoring, options, Stays(chart, until=until), tally)
+            del chart  # Before its records, which are then freed in the order of their making. That is faster.
     return rows, tally
-
-
-@contextmanager
-def _manual_collection() -> Iterator[None]:
-    """A chart is garbage once it is scored, and not before. Freed then, its memory is reused while still in cache."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _score_visits(chart: Chart, scoring: Scoring, options: PathwayOptions, stays: Stays, tally: Tally) -> Iterator[Row]:
@@ -101,31 +94,33 @@ def _score_visits(chart: Chart, scoring: Scoring, options: PathwayOptions, stays
         yield from _rows(chart, outcome, follow_up, best_case=scoring.best_case)
 
 
-def _chart_with_visits(patient: PatientResources, terminology: Terminology, tally: Tally) -> Chart | None:
-    """Most patients in an export have no acute visit, so their Encounters are read before anything else of theirs."""
-    records = patient.visits()
-    identities = {(each.birth_date, each.gender) for each in records.of(fhir.Patient) if each.id == patient.patient_id}
+def _is_one_person(records: Records, patient_id: str, tally: Tally) -> bool:
+    identities = {(each.birth_date, each.gender) for each in records.of(fhir.Patient) if each.id == patient_id}
     if not identities:
         tally["gaps"]["Patients left out, since the export refers to them but lacks their Patient resource"] += 1
-        return None
     if len(identities) > 1:
         tally["gaps"]["Patient ids left out, since each is given to people of differing birth date or sex"] += 1
-        return None
-    kinds = [classify(terminology, e.class_, e.type).kind_of(e) for e in records.of(fhir.Encounter)]
-    for encounter, kind in zip(records.of(fhir.Encounter), kinds, strict=True):
+    return len(identities) == 1
+
+
+def _has_acute_visit(records: Records, classed: Callable[..., Classed], tally: Tally) -> bool:
+    found = False
+    for encounter in records.of(fhir.Encounter):
+        its_class = classed(encounter.class_, encounter.type)
+        kind = its_class.kind_of(encounter)
+        found |= kind in ACUTE_KINDS
         if kind == "unknown":
-            tally["visit codes"].update(classify(terminology, encounter.class_, encounter.type).codes)
-    if set(kinds).isdisjoint(ACUTE_KINDS):
-        return None
-    records.merge(patient.the_rest())
-    chart = read_chart(records, terminology, patient.patient_id)
+            tally["visit codes"].update(its_class.codes)
+    return found
+
+
+def _count_gaps(chart: Chart, tally: Tally) -> None:
     if chart.died == UNDATED:
         tally["gaps"]["Patients with no card, since they are marked dead with no date of death"] += 1
     if chart.born is None:
         tally["gaps"]["Patients scored with no age, since their birthDate is missing or is not a FHIR date"] += 1
     if chart.damage:
         tally["gaps"]["Entries that could be read only in part, or not at all"] += len(chart.damage)
-    return chart
 
 
 def scoring_time(chart: Chart, visit: Encounter, after: float) -> float | None:

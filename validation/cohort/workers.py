@@ -3,12 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Thread
+from threading import Thread, active_count
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -50,8 +51,11 @@ def local_workers(count: int) -> Iterator[Workers]:
         yield Workers(1)
         return
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+    # A forked worker need not import everything again. Forking is safe only on Linux, and only with no other thread.
+    method = "fork" if sys.platform == "linux" and active_count() == 1 else "spawn"
+    with ProcessPoolExecutor(count, multiprocessing.get_context(method), _follow_parent) as pool:
         try:
+            pool.submit(os.getpid)  # The first task starts them, so it must come before a progress bar's thread.
             yield Workers(count, pool.submit)
         except BrokenExecutor as error:
             raise WorkerError("a worker was killed; if memory ran out, use fewer --workers") from error
@@ -70,6 +74,9 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    for each in signal.valid_signals():
+        if callable(signal.getsignal(each)):  # a forked worker has its parent's handlers
+            signal.signal(each, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=exit_after_parent, daemon=True).start()
 

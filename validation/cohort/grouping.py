@@ -1,9 +1,10 @@
 """The first pass: find whose each resource is, decoding as little of it as we can, and spill it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import msgspec
 
@@ -13,12 +14,14 @@ from mappers.facts import UNDATED
 from mappers.records import reference_id
 from validation.cohort.bundles import as_chart, take_apart
 from validation.cohort.losses import is_cut_short, line_may_be_anyones, named_patients
-from validation.cohort.sources import Piece
+from validation.cohort.sources import Passage, Piece
 from validation.cohort.spill import DAMAGED, Run, Spill
 from validation.follow_up import newest_arrival
 
 MOST_FAULTS_LISTED = 100
 FLUSH_BYTES = 8 << 20
+WORTH_A_SEEK = 64 << 10
+NOWHERE = -1  # the place in its file of an entry that was taken out of a Bundle
 ABOUT_A_PATIENT = frozenset(fhir.VIEWS) - {"Patient", "Medication", "OperationOutcome"} | {"AllergyIntolerance"}
 BINARY_REFERENCE = re.compile(rb"Binary\\?/([\w.-]+)")
 
@@ -35,8 +38,30 @@ class Envelope(fhir.View, frozen=True):
     medication_reference: Link | None = None
 
 
+class Address(msgspec.Struct, gc=False):
+    """Of a resource that belongs in one patient's chart."""
+
+    subject: str
+    kind: str
+    drug: str | None = None
+
+
 _envelope = msgspec.json.Decoder(Envelope).decode
 _head = msgspec.json.Decoder(Head).decode
+
+
+def _address(line: bytes) -> Address | Envelope | None:
+    """Just the envelope of a resource that is nobody's own, and None if that cannot be decoded."""
+    try:
+        envelope = _envelope(line)
+    except BAD_JSON:
+        return None
+    kind, subject, drug = envelope.resource_type, envelope.subject or envelope.patient, envelope.medication_reference
+    if kind in ABOUT_A_PATIENT and subject and subject.reference and "?" not in subject.reference:
+        return Address(subject.reference, kind, drug.reference if drug else None)
+    if kind == "Patient" and envelope.id:
+        return Address(envelope.id, kind)
+    return envelope
 
 
 @dataclass
@@ -64,6 +89,23 @@ class Sorted:
     newest_arrival: float = UNDATED
 
 
+@dataclass(slots=True)
+class _Batch:
+    """One patient's lines of one type. Many exports keep them together, and then they need no copy."""
+
+    piece: Piece
+    start: int
+    end: int
+    in_place: bool
+    lines: list[bytes] = field(default_factory=list)
+    drugs: set[str] = field(default_factory=set)
+
+    def to_spill(self) -> bytes | Passage:
+        if self.in_place and self.end - self.start >= WORTH_A_SEEK:
+            return self.piece.passage(self.start, self.end - len(b"\n"))
+        return b"\n".join(self.lines)
+
+
 def spill_pieces(spill: Spill, now: float, task: tuple[int, Sequence[Piece]]) -> Sorted:
     number, pieces = task
     sorter = _Sorter(spill, number, now)
@@ -83,21 +125,29 @@ class _Sorter:
         self._flushes = 0
         self._held_bytes = 0
         self._report = PieceReport()
-        self._lines: defaultdict[tuple[str, str], list[bytes]] = defaultdict(list)  # by subject and type
-        self._drugs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self._batches: dict[tuple[str, str], _Batch] = {}  # by subject and type
         self._runs: list[Run] = []
         self._shared: dict[str, bytes] = {}
 
     def sort_piece(self, piece: Piece) -> None:
+        self._piece = piece
         self._report = report = PieceReport()
         self.result.reports.append(report)
-        for lines in piece.blocks():
+        for start, lines in piece.blocks():
             report.filled += len(lines)
-            for number, line in enumerate(lines, start=report.lines + 1):
-                self._sort_line(line, number)
-            report.lines += len(lines)
+            for address, group in groupby(lines, _address):
+                alike = list(group)
+                size = sum(map(len, alike))
+                end = start + size + len(alike)
+                if isinstance(address, Address):
+                    self._hold(address, alike, start, end)
+                else:
+                    for number, line in enumerate(alike, start=report.lines + 1):
+                        self._sort_unaddressed(address, line, number)
+                report.lines += len(alike)
+                self._held_bytes += size
+                start = end
             self._check_end(lines)
-            self._held_bytes += sum(map(len, lines))
             if self._held_bytes > FLUSH_BYTES:
                 self.flush()
 
@@ -108,21 +158,22 @@ class _Sorter:
                 report.cut_at = report.lines - blanks if is_cut_short(line) else None
                 return
 
-    def _sort_line(self, line: bytes, number: int, depth: int = 0) -> None:
-        try:
-            envelope = _envelope(line)
-        except BAD_JSON:
+    def _hold(self, address: Address, lines: list[bytes], start: int = NOWHERE, end: int = NOWHERE) -> None:
+        key, piece = (address.subject, address.kind), self._piece
+        if (batch := self._batches.get(key)) is None:
+            batch = self._batches[key] = _Batch(piece, start, end=start, in_place=piece.is_plain)
+        batch.in_place &= batch.piece is piece and batch.end == start != NOWHERE
+        batch.end = end
+        batch.lines += lines
+        if address.drug:
+            batch.drugs.add(address.drug)
+
+    def _sort_unaddressed(self, envelope: Envelope | None, line: bytes, number: int, depth: int = 0) -> None:
+        if envelope is None:
             self._sort_undecodable(line, number)
             return
-        kind, subject = envelope.resource_type, envelope.subject or envelope.patient
-        if kind in ABOUT_A_PATIENT and subject and subject.reference and "?" not in subject.reference:
-            key = (subject.reference, kind)
-            self._lines[key].append(line)
-            if envelope.medication_reference and envelope.medication_reference.reference:
-                self._drugs[key].add(envelope.medication_reference.reference)
-        elif kind == "Patient" and envelope.id:
-            self._lines[envelope.id, kind].append(line)
-        elif kind == "Medication" and envelope.id:
+        kind = envelope.resource_type
+        if kind == "Medication" and envelope.id:
             self._kinds[kind] += 1
             self._shared[envelope.id] = line
         elif kind == "Binary" and envelope.id:
@@ -169,7 +220,10 @@ class _Sorter:
         try:
             for line in take_apart(bundle):
                 self._report.filled += 1
-                self._sort_line(line, number, depth + 1)
+                if isinstance(address := _address(line), Address):
+                    self._hold(address, [line])
+                else:
+                    self._sort_unaddressed(address, line, number, depth + 1)
         except BAD_JSON:
             self._fault(bundle, number, "not a Bundle that can be read")
 
@@ -189,17 +243,17 @@ class _Sorter:
 
     def flush(self) -> None:
         runs = self._runs
-        for (subject, kind), lines in self._lines.items():
-            self._kinds[kind] += len(lines)
+        for (subject, kind), batch in self._batches.items():
+            self._kinds[kind] += len(batch.lines)
             if kind == "Encounter":
-                self._note_arrivals(map(decode_resource, lines))
-            text = b"\n".join(lines)
-            shared_keys = [reference_id(each) for each in self._drugs.get((subject, kind), ())]
+                self._note_arrivals(map(decode_resource, batch.lines))
+            shared_keys = [reference_id(each) for each in batch.drugs]
             if kind == "DiagnosticReport":
-                shared_keys += [f"Binary/{binary_id.decode()}" for binary_id in BINARY_REFERENCE.findall(text)]
-            runs.append(Run(reference_id(subject), kind, text, shared_keys))
+                binary_ids = BINARY_REFERENCE.findall(b"\n".join(batch.lines))
+                shared_keys += [f"Binary/{binary_id.decode()}" for binary_id in binary_ids]
+            runs.append(Run(reference_id(subject), kind, batch.to_spill(), shared_keys))
         self._spill.write((self._task, self._flushes), runs, self._shared)
         self._flushes += 1
         self._held_bytes = 0
-        for held in (self._lines, self._drugs, self._runs, self._shared):
+        for held in (self._batches, self._runs, self._shared):
             held.clear()

@@ -3,12 +3,15 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import msgspec
 
 PIECE_BYTES = 64 << 20
 BLOCK_BYTES = 256 << 10  # small enough to be sorted while it is still in the processor's cache
@@ -26,6 +29,24 @@ class ExportError(Exception):
     """The export cannot be scored as it is."""
 
 
+class Passage(msgspec.Struct, array_like=True, gc=False):
+    """Adjacent lines of a plain file, to be read again where they lie."""
+
+    path: bytes
+    modified: int
+    start: int
+    size: int
+
+    def read(self) -> bytes:
+        path = Path(os.fsdecode(self.path))
+        with _opened(path, gzipped=False) as file:
+            file.seek(self.start)
+            lines = file.read(self.size)
+            if len(lines) < self.size or path.stat().st_mtime_ns != self.modified:
+                raise ExportError(f"{path} changed while it was being read")
+        return lines
+
+
 @dataclass(frozen=True)
 class Piece:
     """A file, or the lines of one that begin in a span of its bytes."""
@@ -35,13 +56,22 @@ class Piece:
     ndjson: bool
     start: int
     size: int
+    modified: int
 
     @property
     def text_bytes(self) -> int:
         return self.size * (GZIP_RATIO if self.gzipped else 1)
 
-    def blocks(self) -> Iterator[list[bytes]]:
-        """NDJSON as runs of lines. Any other file is one long line."""
+    @property
+    def is_plain(self) -> bool:
+        """Whether its lines lie in the file just as `blocks` gives them."""
+        return self.ndjson and not self.gzipped
+
+    def passage(self, start: int, end: int) -> Passage:
+        return Passage(os.fsencode(self.path), self.modified, start, end - start)
+
+    def blocks(self) -> Iterator[tuple[int, list[bytes]]]:
+        """NDJSON as runs of lines, each with the byte at which it starts. Any other file is one long line."""
         with _opened(self.path, self.gzipped) as file:
             if self.start:
                 file.seek(self.start - 1)
@@ -49,16 +79,16 @@ class Piece:
             elif file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
                 file.seek(0)
             if not self.ndjson:
-                yield [file.read().replace(b"\n", b" ")]
+                yield 0, [file.read().replace(b"\n", b" ")]
                 return
             while (wanted := BLOCK_BYTES if self.gzipped else self.start + self.size - file.tell()) > 0:
-                block = file.read(min(wanted, BLOCK_BYTES))
+                start, block = file.tell(), file.read(min(wanted, BLOCK_BYTES))
                 if not block:
                     return
-                lines = block.split(b"\n")
-                if last := lines.pop():
-                    lines.append(last + file.readline().removesuffix(b"\n"))
-                yield lines
+                lines = [line.removesuffix(b"\n") for line in io.BytesIO(block)]  # twice as fast as split
+                if not block.endswith(b"\n"):
+                    lines[-1] += file.readline().removesuffix(b"\n")
+                yield start, lines
 
 
 @contextmanager
@@ -91,7 +121,7 @@ def find_pieces(paths: Sequence[Path]) -> tuple[list[Piece], dict[Path, str]]:
         whole = _recognize(path)
         if isinstance(whole, str):
             others[path] = whole
-        elif whole.gzipped or not whole.ndjson or not whole.size:
+        elif not whole.is_plain or not whole.size:
             pieces.append(whole)
         else:
             starts = range(0, whole.size, PIECE_BYTES)
@@ -129,4 +159,5 @@ def _recognize(path: Path) -> Piece | str:
     if b'"resourceType"' not in head and not named_ndjson:
         return "it holds no FHIR resource"
     ndjson = named_ndjson or bool(ADJACENT_OBJECTS.search(head))
-    return Piece(path, gzipped, ndjson, start=0, size=path.stat().st_size)
+    status = path.stat()
+    return Piece(path, gzipped, ndjson, start=0, size=status.st_size, modified=status.st_mtime_ns)

@@ -15,6 +15,7 @@ import msgspec
 from mappers import resources as fhir
 from mappers.decoding import Damaged, decode_resource
 from mappers.records import Records, reference_id
+from validation.cohort.sources import Passage
 
 Place = tuple[int, int]
 """Where in the export something was read. It restores the files' order, whichever process got there first."""
@@ -29,7 +30,7 @@ class Run(msgspec.Struct, array_like=True, gc=False):
 
     patient_id: str
     kind: str
-    lines: bytes
+    lines: bytes | Passage
     shared_keys: list[str]
     """What they refer to that is no patient's own: a Medication by its id, or a Binary as `Binary/id`."""
 
@@ -101,7 +102,8 @@ class Spill:
                 if run.kind == DAMAGED:
                     patients[run.patient_id].incomplete = True
                 else:
-                    patients[run.patient_id].by_kind[run.kind].append(run.lines)
+                    lines = run.lines.read() if isinstance(run.lines, Passage) else run.lines
+                    patients[run.patient_id].by_kind[run.kind].append(lines)
                 if run.shared_keys:
                     wanted[run.patient_id].update(run.shared_keys)
         with closing(self._shared()) as database:

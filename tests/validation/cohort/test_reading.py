@@ -1,6 +1,7 @@
 import codecs
 import gzip
 import json
+import os
 import shutil
 import stat
 import tempfile
@@ -11,7 +12,7 @@ from random import Random
 import pytest
 
 from tests.validation.cohort.exports import bundle, ndjson, sample, score
-from validation.cohort import export, run, sources
+from validation.cohort import export, grouping, run, sources
 from validation.cohort.sources import ExportError
 
 CHARTS = [sample("af-low-risk"), sample("af-raised-risk"), sample("chest-pain-low-risk")]
@@ -52,8 +53,10 @@ def clean_rows(tmp_path_factory):
     return rows
 
 
+@pytest.mark.parametrize("worth_a_seek", [1, inf], ids=["left in place", "copied"])
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_of_an_export_gives_the_same_rows(tmp_path, clean_rows, form):
+def test_every_form_of_an_export_gives_the_same_rows(tmp_path, monkeypatch, clean_rows, form, worth_a_seek):
+    monkeypatch.setattr(grouping, "WORTH_A_SEEK", worth_a_seek)
     rows, summary = score(tmp_path, FORMS[form], after=inf)
     assert (rows, list(summary.warnings())) == (clean_rows, [])
 
@@ -62,6 +65,7 @@ def test_every_form_of_an_export_gives_the_same_rows(tmp_path, clean_rows, form)
 def test_cutting_a_file_loses_no_line_and_keeps_their_numbers(tmp_path, monkeypatch, clean_rows, piece_bytes):
     monkeypatch.setattr(sources, "PIECE_BYTES", piece_bytes)
     monkeypatch.setattr(sources, "BLOCK_BYTES", 400)
+    monkeypatch.setattr(grouping, "WORTH_A_SEEK", 1)
     monkeypatch.setattr(export, "TASK_BYTES", 5000)
     monkeypatch.setattr(export, "PARTITION_BYTES", 3000)
     rows, summary = score(tmp_path, {"a.ndjson": CLEAN + b"\n{oops\n"}, after=inf)
@@ -69,6 +73,53 @@ def test_cutting_a_file_loses_no_line_and_keeps_their_numbers(tmp_path, monkeypa
     assert summary.contents.kinds.total() == len(RESOURCES)
     [fault] = summary.contents.faults.listed
     assert fault.startswith(f"{tmp_path}/export/a.ndjson, line {len(RESOURCES) + 2}: JSON is malformed")
+
+
+def pulses(count, first=0):
+    pulse = {"resourceType": "Observation", "subject": {"reference": "Patient/p"}, "code": {"text": "pulse"}}
+    return [pulse | {"id": f"{number:05}"} for number in range(first, first + count)]
+
+
+def write_files(folder, *contents):
+    for number, content in enumerate([*contents, ndjson([{"resourceType": "Patient", "id": "p"}])]):
+        (folder / f"{number}.ndjson").write_bytes(content)
+
+
+def spilled(opened):
+    return [patient for partition in range(opened.spill.partitions) for patient in opened.spill.read(partition)]
+
+
+FIRST, SECOND = ndjson(pulses(1000)), ndjson(pulses(1000, first=1000))
+
+
+@pytest.mark.parametrize(
+    ("files", "copied"),
+    [
+        ([FIRST + SECOND], False),
+        ([codecs.BOM_UTF8 + FIRST + SECOND.rstrip()], False),
+        ([gzip.compress(FIRST + SECOND)], True),
+        ([FIRST + b"\n" + SECOND], True),
+        ([FIRST + ndjson([bundle(pulses(1000, first=1000))])], True),
+        ([ndjson([bundle(pulses(1000))]) + SECOND], True),
+        ([FIRST, b" " * (len(FIRST) - 1) + b"\n" + SECOND], True),
+    ],
+    ids=["plain", "BOM", "gzipped", "a gap", "a Bundle last", "a Bundle first", "the next byte of another file"],
+)
+def test_only_adjacent_lines_of_a_plain_file_are_left_out_of_the_spill(tmp_path, files, copied):
+    write_files(tmp_path, *files)
+    with export.open_export([tmp_path], cores=1) as opened:
+        [patient] = spilled(opened)
+        size = sum(path.stat().st_size for path in opened.spill.folder.glob("*/*"))
+    assert (patient.by_kind["Observation"], size > len(FIRST)) == ([(FIRST + SECOND).rstrip()], copied)
+
+
+def test_a_file_that_changes_between_the_passes_is_refused(tmp_path):
+    write_files(tmp_path, FIRST)
+    os.utime(tmp_path / "0.ndjson", (0, 0))
+    with export.open_export([tmp_path], cores=1) as opened:
+        write_files(tmp_path, SECOND)
+        with pytest.raises(ExportError, match=r"0\.ndjson changed while it was being read"):
+            spilled(opened)
 
 
 def test_a_flood_of_bad_lines_is_counted_in_full(tmp_path):

@@ -1,16 +1,21 @@
-"""What a chart says outside the entries that we interpret: other types, other forms, and allergic reactions."""
+"""What a chart says outside the entries that we interpret: other types and forms, reactions, and beds."""
 
+import re
 from collections.abc import Iterator
 
 from mappers import resources as fhir
 from mappers.answers import pathway_of
-from mappers.context import VOID, Context
+from mappers.context import VOID, Context, source_of
 from mappers.facts import Aside, Meaning
 from mappers.meanings import NO_MEANING, codes_in, label_of
 from mappers.times import NO_TIME
 from mappers.unread import KINDS, Skimmed
+from mappers.visit_kinds import is_open
 
 OVER = VOID | {"revoked", "inactive", "superseded"}
+NOT_YET_THERE = frozenset({"planned", "reserved"})
+# A room can have any name, so only these are known not to be the emergency department's.
+UPSTAIRS = re.compile(r"\b([a-z]{0,2}icu|ccu|intensive care|coronary care|step.?down|cath lab)\b", re.IGNORECASE)
 
 
 def read_asides(context: Context) -> list[Aside]:
@@ -20,6 +25,7 @@ def read_asides(context: Context) -> list[Aside]:
         *(_of_other_type(context, each) for each in entries if context.is_patient(fhir.Reference(each.subject))),
         *(aside for form in records.of(fhir.QuestionnaireResponse) for aside in _in_other_form(context, form)),
         *(aside for allergy in records.of(fhir.AllergyIntolerance) for aside in _reactions(context, allergy)),
+        *(aside for visit in filter(is_open, records.of(fhir.Encounter)) for aside in _destinations(context, visit)),
     ]
 
 
@@ -29,7 +35,9 @@ def _of_other_type(context: Context, entry: Skimmed) -> Aside:
     drugs = context.terminology.drugs.find(words)[0]
     meaning = Meaning(label=words, concepts=drugs, hints=context.terminology.hints.find(words)[0])
     source = f"{entry.kind}/{entry.id}"
-    return Aside(source=source, meaning=meaning, time=time, until=until, charted=until, name=KINDS[entry.kind])
+    return Aside(
+        source=source, meaning=meaning, time=time, until=until, charted=until, kind=entry.kind, name=KINDS[entry.kind]
+    )
 
 
 def _in_other_form(context: Context, form: fhir.QuestionnaireResponse) -> Iterator[Aside]:
@@ -38,7 +46,8 @@ def _in_other_form(context: Context, form: fhir.QuestionnaireResponse) -> Iterat
     for item in fhir.every_item(form.item):
         for said in filter(None, map(_said, item.answer)):
             name = item.text or f"question {item.link_id}"
-            yield Aside(**context.stamp(form, form.authored), meaning=Meaning(label=said), name=name, is_answer=True)
+            stamp = context.stamp(form, form.authored)
+            yield Aside(**stamp, meaning=Meaning(label=said), kind="QuestionnaireResponse", name=name)
 
 
 def _said(answer: fhir.ItemAnswer) -> str:
@@ -59,5 +68,30 @@ def _reactions(context: Context, allergy: fhir.AllergyIntolerance) -> Iterator[A
         signs = (sign for reaction in allergy.reaction for sign in fhir.each(reaction.manifestation))
         words = ", ".join(map(label_of, filter(None, (allergy.code, *signs))))
         meaning = Meaning(label=words) if words else NO_MEANING
-        source = f"AllergyIntolerance/{allergy.id}"
-        yield Aside(source=source, meaning=meaning, time=time, until=until, charted=until, name="allergic reaction")
+        yield Aside(
+            source=source_of(allergy),
+            meaning=meaning,
+            time=time,
+            until=until,
+            charted=until,
+            kind="AllergyIntolerance",
+            name="allergic reaction",
+        )
+
+
+def _destinations(context: Context, visit: fhir.Encounter) -> Iterator[Aside]:
+    """Where the patient is to go. That of a finished visit is hindsight, which must not flatter a validation."""
+    places = [(entry.status.lower(), entry.location.display if entry.location else "") for entry in visit.location]
+    found = [("bed planned", place) for status, place in places if status in NOT_YET_THERE]
+    found += [("moved to", place) for status, place in places if status in ("active", "") and UPSTAIRS.search(place)]
+    if plan := visit.hospitalization:
+        if disposition := plan.discharge_disposition:
+            found.append(("disposition", label_of(disposition) or " ".join(codes_in(disposition))))
+        if plan.destination:
+            found.append(("destination", plan.destination.display))
+    for name, place in found if context.counts(visit) else ():
+        stamp = context.stamp(visit, "")
+        stamp["encounter"] = visit.id
+        stamp["time"], stamp["until"] = context.encounter_starts[visit.id]
+        stamp["charted"] = max(stamp["charted"], stamp["until"])
+        yield Aside(**stamp, meaning=Meaning(label=place), kind="Encounter", name=name)

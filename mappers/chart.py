@@ -31,6 +31,7 @@ class Chart:
     doses: list[facts.Dose]
     procedures: list[facts.Procedure]
     orders: list[facts.Order]
+    called_off: list[facts.CalledOff]
     reports: list[facts.Report]
     answers: list[facts.Answer]
     asides: list[facts.Aside]

@@ -52,6 +52,11 @@ class Given(TypedDict):
     as_needed: bool
 
 
+class Remarks(TypedDict, total=False):
+    remarks: tuple[str, ...]
+    remarked: float
+
+
 class Drugs:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -74,6 +79,7 @@ class Drugs:
             ordered=False,
             prophylactic=_is_prophylactic(meaning, names, dosages),
             doubtful=self._is_modified(statement),
+            **self._remarks(statement),
             begins=begins,
             end=min(end, context.end(statement, period.end)),
         )
@@ -98,6 +104,7 @@ class Drugs:
             **given,
             prophylactic=_is_prophylactic(meaning, names, dosages),
             doubtful=self._is_modified(request),
+            **self._remarks(request),
             expires=context.end(request, valid.end if valid else ""),
             begins=begins,
             end=end,
@@ -107,7 +114,7 @@ class Drugs:
         context = self._context
         if not context.counts(dose):
             return None
-        meaning, _ = self._identify(dose)
+        meaning = self.meaning_of(dose)
         stamp = context.stamp_unrecorded(dose, dose.effective_date_time or start_of(dose.effective_period))
         end = context.end(dose, dose.effective_period.end if dose.effective_period else "")
         lasts = [directions.seconds(e.value_quantity) for e in dose.extension if e.url.endswith(INFUSE_OVER_TIME)]
@@ -120,10 +127,21 @@ class Drugs:
             **stamp,
             meaning=meaning,
             intravenous=self._intravenous(dose.dosage or fhir.Dosage(), meaning),
-            remarks=remarks_in(dose.note),
+            remarks=remarks_in(dose.note, *fhir.each(dose.status_reason)),
             in_progress=status == "in-progress" or may_run or (None in lasts and end == inf),
             end=stamp["until"] if end == inf else end,
         )
+
+    def meaning_of(self, use: fhir.DrugUse) -> Meaning:
+        return self._identify(use)[0]
+
+    def _remarks(self, use: fhir.DrugUse) -> Remarks:
+        if not (use.note or use.status_reason):
+            return {}
+        context = self._context
+        times = [context.when(use, note.time)[1] for note in fhir.each(use.note) if note.time]
+        remarks = remarks_in(use.note, *fhir.each(use.status_reason))
+        return {"remarks": remarks, "remarked": max(times, default=context.last_updated(use))}
 
     def _course(self, use: fhir.DrugUse, dosages: Sequence[fhir.Dosage]) -> tuple[float, float]:
         """From the start of its first step to the end of its last."""

@@ -60,7 +60,7 @@ class Fact(Struct, frozen=True, kw_only=True, gc=False):
     charted: float = UNDATED  # a clinician could have seen it by then
     encounter: str = ""
     dated_by: DatedBy = "event"
-    remarks: tuple[str, ...] = ()  # what was written beside a diagnosis, a vital sign, a dose, an order or a procedure
+    remarks: tuple[str, ...] = ()  # what was written beside a diagnosis, a result, a drug, an order or a procedure
 
     @property
     def label(self) -> str:
@@ -141,6 +141,7 @@ class Drug(Fact, frozen=True, kw_only=True):
     prophylactic: bool = False  # an anticoagulant at a dose that does not protect a patient with AF
     doubtful: bool = False  # it bears a modifier that we do not know
     expires: float = inf  # a prescription may be renewed, or its drug outlast it
+    remarked: float = UNDATED  # when its remarks were last written
     begins: float = UNDATED  # the course
     end: float = inf
 
@@ -185,8 +186,18 @@ class Report(Fact, frozen=True, kw_only=True):
 class Aside(Fact, frozen=True, kw_only=True):
     """Words that we do not interpret. They are its label."""
 
-    name: str  # what kind of entry it is, or the question that it answers
-    is_answer: bool = False
+    kind: str  # its type of resource
+    name: str  # what it is in words, or the question that it answers
+
+    @property
+    def is_answer(self) -> bool:
+        return self.kind == "QuestionnaireResponse"
+
+
+class CalledOff(Fact, frozen=True, kw_only=True):
+    """An order, a procedure or a dose that was cancelled or not done. Its remarks say why."""
+
+    is_dose: bool = False
 
 
 class Answer(Fact, frozen=True, kw_only=True):

@@ -9,12 +9,15 @@ from operator import attrgetter
 from mappers import resources as fhir
 from mappers.context import Context
 from mappers.facts import UNDATED, Reading
+from mappers.meanings import codes_in
 from mappers.modifiers import only_blocking
 from mappers.readings import clinical_time, read_observation
 from mappers.timeline import Timeline
 from mappers.times import NO_TIME, When
 
 Entry = tuple[When, fhir.Observation]
+STUDY_CATEGORIES = frozenset({"imaging", "procedure"})
+STUDIES = frozenset({"imaging", "chest_radiograph", "ecg", "cardiac_test", "rhythm_monitor"})
 
 
 class Observations:
@@ -45,8 +48,12 @@ class Observations:
             by_code[observation.code].append(entry)
             for component in observation.component:
                 by_code[component.code].append(entry)
+        self._unmeasured: list[list[Entry]] = []
         for code, coded in by_code.items():
-            for concept in context.meaning(code).concepts:
+            meaning = context.meaning(code)
+            if not meaning.measure and (not meaning.concepts or meaning.concepts & STUDIES):
+                self._unmeasured.append(coded)
+            for concept in meaning.concepts:
                 self._by_concept.setdefault(concept, []).append(coded)
 
     def between(self, start: float, end: float = inf, encounters: frozenset[str] = frozenset()) -> list[Reading]:
@@ -57,6 +64,15 @@ class Observations:
     def undated(self) -> list[Reading]:
         """Those with no time of their own, and none from an encounter."""
         return self._readings(observation for _, observation in self._timeline.overlapping(UNDATED, UNDATED))
+
+    def of_studies(self) -> list[Reading]:
+        """Those of scans, tracings and other tests that are no laboratory's, of any time, oldest first."""
+        candidates = (observation for group in self._unmeasured for _, observation in group)
+        return self._readings(filter(self._is_of_a_study, candidates))
+
+    def _is_of_a_study(self, observation: fhir.Observation) -> bool:
+        is_filed_so = not STUDY_CATEGORIES.isdisjoint(codes_in(observation.category))
+        return is_filed_so or not STUDIES.isdisjoint(self._context.meaning(observation.code).concepts)
 
     def of_visit(self, concept: str, start: float, end: float, encounters: frozenset[str]) -> list[Reading]:
         """The same for one concept. A visit to which no pathway applies needs nothing else read."""

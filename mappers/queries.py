@@ -52,8 +52,8 @@ STATUSES = {
     "Observation": "registered,preliminary,final,amended,corrected,unknown",
     "DiagnosticReport": "registered,partial,preliminary,final,amended,corrected,appended,unknown",
     "MedicationRequest": "active,on-hold,completed,stopped,draft,unknown",
-    "Procedure": "preparation,in-progress,on-hold,stopped,completed,unknown",
-    "ServiceRequest": "draft,active,on-hold,completed,unknown",
+    "Procedure": "preparation,in-progress,on-hold,stopped,completed,not-done,unknown",
+    "ServiceRequest": "draft,active,on-hold,completed,revoked,unknown",
     "QuestionnaireResponse": "completed,amended",
 }
 # US Core's radiology and cardiology, and HL7's codes for imaging and the ECG.

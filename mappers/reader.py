@@ -7,6 +7,7 @@ from mappers import resources as fhir
 from mappers.allergies import read_allergies
 from mappers.answers import pathway_of, read_answers
 from mappers.asides import read_asides
+from mappers.called_off import read_called_off
 from mappers.chart import Chart
 from mappers.conditions import read_condition
 from mappers.context import Charted, Context, source_of, start_of
@@ -110,6 +111,7 @@ def _read(context: Context, patient: fhir.Patient) -> Chart:
         doses=list(filter(None, map(drugs.read_dose, records.of(fhir.MedicationAdministration)))),
         procedures=list(filter(None, (read_procedure(context, procedure) for procedure in records.of(fhir.Procedure)))),
         orders=list(filter(None, orders)),
+        called_off=list(read_called_off(context, drugs)),
         reports=read_reports(context),
         answers=answers,
         asides=read_asides(context),

@@ -13,7 +13,16 @@ from mappers.norms import read_norm
 from mappers.terminology import NOTHING, plain
 from mappers.times import NO_TIME
 from mappers.units import MEASURES
-from mappers.values import charted_unit, is_over_a_bound, quote, read_amount, read_flags, read_upper_limit
+from mappers.values import (
+    charted_unit,
+    is_over_a_bound,
+    off_the_scale,
+    quote,
+    read_amount,
+    read_flags,
+    read_upper_limit,
+    why_absent,
+)
 
 LABORATORY = frozenset({"laboratory", "lab"})
 WAYS_TAKEN = {
@@ -111,6 +120,10 @@ def _read(
         meaning = replace(meaning, concepts=meaning.concepts | {"d_dimer_ddu"})
     amount = read_amount(part, measure) if measure and quoted else None
     high, critical = read_flags(part) if part.interpretation else (False, False)
+    remarks = remarks_in(observation.note) if observation.note and part is observation else ()
+    if part.data_absent_reason:
+        remarks += why_absent(part)
+        high = high or off_the_scale(part) == "positive-infinity"
     return Reading(
         **stamp,
         meaning=meaning,
@@ -127,7 +140,7 @@ def _read(
         final=final,
         issued=issued,
         orders=context.sources_in("ServiceRequest", observation.based_on) if observation.based_on else (),
-        remarks=remarks_in(observation.note) if observation.note and part is observation else (),
+        remarks=remarks,
         is_score=not measure and ("survey" in categories or "score" in f"{meaning.label} {quoted}".lower()),
         norm=read_norm(part, context.sex),
         taken=_how_taken(observation, meaning) if name == "systolic_bp" else NOTHING,

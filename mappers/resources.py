@@ -91,6 +91,7 @@ class Timing(View, frozen=True):
 
 class Note(View, frozen=True):
     text: str = ""
+    time: str = ""
 
 
 class Meta(View, frozen=True):
@@ -154,6 +155,16 @@ class EncounterDiagnosis(View, frozen=True):
     condition: Reference | None = None
 
 
+class EncounterLocation(View, frozen=True):
+    location: Reference | None = None
+    status: str = ""
+
+
+class Hospitalization(View, frozen=True):
+    destination: Reference | None = None
+    discharge_disposition: Concept | None = None
+
+
 class Encounter(Clinical, frozen=True):
     class_: EncounterClass | tuple[EncounterClass, ...] | str = field(default=(), name="class")
     type: Concepts = ()
@@ -164,6 +175,8 @@ class Encounter(Clinical, frozen=True):
     reason: Concepts = ()
     reason_reference: tuple[Reference, ...] = ()
     diagnosis: tuple[EncounterDiagnosis, ...] = ()
+    location: tuple[EncounterLocation, ...] = ()
+    hospitalization: Hospitalization | None = None
     contained: tuple[Contained, ...] = ()
 
 
@@ -195,6 +208,7 @@ class Component(View, frozen=True):
     value_range: Range | None = None
     value_ratio: Unread | None = None
     value_sampled_data: Unread | None = None
+    data_absent_reason: Concept | None = None
     interpretation: Concepts = ()
     reference_range: tuple[Range, ...] = ()
 
@@ -244,6 +258,8 @@ class DrugUse(Clinical, frozen=True):
     contained: tuple[Contained, ...] = ()
     effective_date_time: str = ""
     effective_period: Period | None = None
+    status_reason: Concepts = ()
+    note: tuple[Note, ...] | Note = ()
 
 
 class MedicationStatement(DrugUse, frozen=True):
@@ -270,7 +286,6 @@ class MedicationRequest(DrugUse, frozen=True):
 class MedicationAdministration(DrugUse, frozen=True):
     extension: tuple[Extension, ...] = ()
     dosage: Dosage | None = None
-    note: tuple[Note, ...] | Note = ()
 
 
 class Reaction(View, frozen=True):
@@ -294,6 +309,7 @@ class Procedure(Clinical, frozen=True):
     performed_date_time: str = ""
     performed_period: Period | None = None
     performed_string: str = ""
+    status_reason: Concepts = ()
     outcome: Concept | None = None
     complication: Concepts = ()
     note: tuple[Note, ...] | Note = ()

@@ -22,6 +22,12 @@ NOT_THE_NORMAL_RANGE = re.compile(
 SEXES = frozenset({"female", "male"})
 LOWEST_LIMIT = 0.001
 HIGH_FLAGS = frozenset({"h", "hh", "hu", "h>", ">", "a", "aa", "pos", "det", "high", "abnormal", "positive"})
+# FHIR's codes for why a value is absent. These two say that it is off the scale, and the rest say nothing of it.
+OFF_THE_SCALE = {"negative-infinity": "under the measuring range", "positive-infinity": "over the measuring range"}
+SAYS_NOTHING = frozenset({
+    "", "unknown", "asked but unknown", "temporarily unknown", "not asked", "asked but declined", "masked",
+    "not applicable", "unsupported", "as text", "error", "not a number (nan)", "not performed", "not permitted",
+})  # fmt: skip
 CRITICAL_FLAGS = frozenset({"hh", "ll", "aa"})
 CRITICAL_WORDS = re.compile(r"\b(?<!non-)(?<!not )(crit|critical|critically|panic)\b", re.IGNORECASE)
 
@@ -47,7 +53,20 @@ def quote(part: fhir.Component) -> str:
     if part.value_ratio or part.value_sampled_data:
         return "a ratio or a waveform"
     plain = part.value_integer if part.value_boolean is None else part.value_boolean
-    return part.value_string.strip() if plain is None else str(plain).lower()
+    if plain is None:
+        return part.value_string.strip() or OFF_THE_SCALE.get(off_the_scale(part), "")
+    return str(plain).lower()
+
+
+def off_the_scale(part: fhir.Component) -> str:
+    """The code that says so, if it has one."""
+    return min(codes_in(part.data_absent_reason or ()) & OFF_THE_SCALE.keys(), default="")
+
+
+def why_absent(part: fhir.Component) -> tuple[str, ...]:
+    """The words that stand in place of a value, as in "Fainted on standing"."""
+    said = label_of(part.data_absent_reason) if part.data_absent_reason else ""
+    return () if said.lower() in SAYS_NOTHING or off_the_scale(part) else (said,)
 
 
 def _quote_quantity(quantity: fhir.Quantity) -> str:

@@ -46,8 +46,11 @@ class Classed(NamedTuple):
     codes: tuple[str, ...]
 
     def kind_of(self, encounter: fhir.Encounter) -> VisitKind:
-        is_open = encounter.status.lower() in UNDER_WAY and not (encounter.period and encounter.period.end)
-        return self.if_open if is_open else self.kind
+        return self.if_open if is_open(encounter) else self.kind
+
+
+def is_open(encounter: fhir.Encounter) -> bool:
+    return encounter.status.lower() in UNDER_WAY and not (encounter.period and encounter.period.end)
 
 
 def classify(terminology: Terminology, given: Class, types: fhir.Concepts) -> Classed:

@@ -34,7 +34,9 @@ def read_procedure(context: Context, procedure: fhir.Procedure) -> Procedure | N
     return Procedure(
         **stamp,
         meaning=replace(meaning, concepts=meaning.concepts | meaning.hints),
-        remarks=remarks_in(procedure.note, procedure.outcome, *fhir.each(procedure.complication)),
+        remarks=remarks_in(
+            procedure.note, procedure.outcome, *fhir.each(procedure.complication), *fhir.each(procedure.status_reason)
+        ),
         suspected=bool(meaning.hints) or context.is_modified(procedure),
         dated_in_words="" if when else in_words,
         status=PROCEDURE_STATUSES.get(procedure.status.lower(), "done"),

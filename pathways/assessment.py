@@ -55,6 +55,12 @@ class Finding:
     since: float | None = None
     quiet: bool = False  # it is only an open question, which a clinician who discharges has answered at the bedside
     brief: str = ""  # for a headline, where the text is too long
+    edition: str = ""  # a digest of what its entry said. Many servers do not tell when an entry was changed
+
+    @property
+    def cited_as(self) -> str:
+        """How an answer names it, so as not to cover what is added to the same entry later."""
+        return f"{self.source}#{self.edition}" if self.edition else self.source
 
     @property
     def tier(self) -> Literal["notable", "blocking", "serious"]:

@@ -41,6 +41,7 @@ ARREST = group("cardiac_arrest")
 CARDIOVERSION = group("electrical_cardioversion", "drug_cardioversion")
 SCORED_SURGERY = group("cabg", "valve_surgery", "thoracic_aortic_surgery")
 CARDIAC_SURGERY = SCORED_SURGERY | group("other_cardiac_surgery")
+ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")  # those that a patient takes at home
 QT_DRUGS = group("sotalol", "dofetilide")
 TROPONINS = group("troponin_t", "troponin_i", "troponin")
 VITAL_SIGNS = group("heart_rate", "systolic_bp", "respiratory_rate", "spo2", "temperature")

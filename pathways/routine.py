@@ -24,7 +24,7 @@ Kind = Literal[
     "complaint", "complaint_word", "faint", "faint_warning",
     "value", "value_word", "absence", "sign", "wanted", "wanted_word", "entry", "entry_word",
     "pain_entry", "pain_value", "urinalysis", "urinalysis_word", "urine_value",
-    "care_entry", "care_value", "symptom",
+    "care_entry", "care_value", "symptom", "note", "note_word", "place", "place_word",
 ]  # fmt: skip
 WORD = re.compile(r"[^\W\d_]+")
 # A brand in capitals, as in "ondansetron (ZOFRAN) injection".
@@ -41,6 +41,8 @@ OFTEN_OR_LONG = re.compile(
     r"|\b(for|lasting|x)\s*([5-9]|\d\d)\s*min",
     re.IGNORECASE,
 )
+# A time or a date. Any other number in a note may be a count of tablets.
+CLOCK_OR_DATE = re.compile(r"\d+([:/-]\d+)+|\b\d{1,2}\s*[ap]m\b|(?<=at )[0-2]\d[0-5]\d\b", re.IGNORECASE)
 SENTENCE = re.compile(r"(?:[^.;\n]|\.(?=\d))+")
 DENIAL = re.compile(r"\b(?:no|denies|without)\b", re.IGNORECASE)
 MOST_CELLS_IN_A_FIELD = 5
@@ -189,6 +191,15 @@ class Routine:
     def is_entry(self, name: str) -> bool:
         """Whether its whole name is of a kind that says nothing of how ill the patient is."""
         return self._is_made_of(name, ("entry",), "entry_word")
+
+    def is_note(self, text: str) -> bool:
+        """Whether a note on a drug, or a reason for calling something off, is an everyday one."""
+        counts = any(map(str.isdigit, CLOCK_OR_DATE.sub("", text[:LONGEST_NAME])))
+        return not counts and self._is_made_of(text, ("note", "value"), "note_word")
+
+    def is_place(self, name: str) -> bool:
+        """Whether it is home, or a part of the emergency department."""
+        return self._is_made_of(name, ("place",), "place_word")
 
     def is_wanted(self, name: str) -> bool:
         """Whether it may name something that a well patient has, such as a pulse."""

@@ -6,7 +6,7 @@ from mappers.facts import DAY, YEAR, Drug, Fact, Reading
 from mappers.records import Supply
 from pathways import concepts, prescribing
 from pathways.assessment import Assessment, Evidence, Reason
-from pathways.concepts import group
+from pathways.concepts import ANTICOAGULANTS, group
 from pathways.engine.pathway import Pathway
 from pathways.engine.workup import Workup
 from pathways.history import SHARED_SOURCES, in_hospice
@@ -42,7 +42,6 @@ from riskmodels.inputs import as_span
 from riskmodels.vocabulary.patient import WEIGHT
 
 ORAL = group("oral_anticoagulant")
-ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")
 # The sex point aside: 2 in men, 3 in women.
 INDICATED_FROM = 2
 EVENTS = concepts.MAJOR_BLEED | concepts.STROKE | concepts.ARREST

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mappers.facts import DAY, HOUR, UNDATED, Drug, Fact
 from pathways import concepts, harms
 from pathways.assessment import NOTHING_AGAINST_THE_ORDER, Assessment, Evidence, Reason
-from pathways.concepts import group
+from pathways.concepts import ANTICOAGULANTS, group
 from pathways.engine.pathway import Pathway
 from pathways.engine.workup import Workup
 from pathways.options import PathwayOptions
@@ -35,7 +35,6 @@ from riskmodels.inputs import as_span
 
 CARDIOVERSION, CLOT = "cardioversion", "clot"
 CONVERTING_DRUGS = group("cardioverting_drug")
-ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")
 LASTING_AF = group("af_persistent", "af_longstanding_or_permanent", "af_chronic_unspecified")
 VALVES = (
     concepts.VALVE_DISEASE | PROSTHETIC_VALVE | group("valve_surgery_status", "valve_surgery", "transcatheter_valve")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mappers.facts import UNDATED, Answer, Order
 from pathways.assessment import Assessment
-from pathways.concepts import CARDIOVERSION, group
+from pathways.concepts import ANTICOAGULANTS, CARDIOVERSION, group
 from pathways.course import Course, StudyResult, Troponin
 from pathways.engine.workup import Round
 from pathways.record.case import Case
@@ -13,8 +13,6 @@ from pathways.record.orders import is_troponin
 from pathways.record.picking import of_kind
 from pathways.record.troponins import limit_of
 from pathways.record.visit import ON_ARRIVAL
-
-ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")
 
 
 def course(round: Round, assessments: Sequence[Assessment]) -> Course:

@@ -96,7 +96,7 @@ class Workup:
         # A cohort's best case may explain what is notable, but it overrules nothing serious.
         if finding.since is None or (finding.serious and self.case.moment.best_case):
             return False
-        return any(self.answers_for_scoring.clears(name, finding.since, finding.source) for name in finding.settled_by)
+        return any(self.answers_for_scoring.clears(name, finding.since, finding) for name in finding.settled_by)
 
     @cached_property
     def models(self) -> dict[str, Model]:

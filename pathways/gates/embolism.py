@@ -7,7 +7,7 @@ from mappers.facts import Fact
 from pathways import concepts
 from pathways.aids import DISSECTION_AIDS, EMBOLISM_AIDS
 from pathways.assessment import Finding
-from pathways.concepts import group
+from pathways.concepts import ANTICOAGULANTS, group
 from pathways.engine.gate import Gate
 from pathways.engine.workup import Workup
 from pathways.gates.notable import from_history, name_of, notable
@@ -26,7 +26,6 @@ from riskmodels.inputs import Input
 
 SYMPTOMS = group("breathlessness", "pleuritic_pain", "hemoptysis")
 AORTIC_HISTORY = group("aortic_disease", "aortic_dissection", "heritable_aortopathy")
-ANTICOAGULANTS = group("oral_anticoagulant", "lmwh")
 AORTA = re.compile(r"\baort(a|ic (aneurysm|root|dilat|ectasia))", re.IGNORECASE)
 HISTORY = {
     "past venous thrombosis": background.past_thrombosis,

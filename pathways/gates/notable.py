@@ -1,8 +1,9 @@
 """A finding that a pointed answer can clear."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 
-from mappers.facts import DAY, UNDATED, YEAR, Fact
+from mappers.facts import DAY, UNDATED, YEAR, Fact, Reading, Report
 from pathways.assessment import Finding
 from pathways.questions import FINDINGS_EXPLAINED, UNPROMPTED
 from pathways.record.case import Case
@@ -19,14 +20,29 @@ def notable(case: Case, fact: Fact, text: str, question: Input = FINDINGS_EXPLAI
         about=about,
         since=case.in_view_since(fact),
         quiet=question.name in UNPROMPTED,
+        edition=edition_of(fact),
     )
 
 
 def from_history(fact: Fact, text: str, question: Input = FINDINGS_EXPLAINED) -> Finding:
     """An undated entry of a problem list is history, and was there before any answer."""
     return Finding(
-        text, source=fact.source, settled_by=(question.name,), since=fact.charted, quiet=question.name in UNPROMPTED
+        text,
+        source=fact.source,
+        settled_by=(question.name,),
+        since=fact.charted,
+        quiet=question.name in UNPROMPTED,
+        edition=edition_of(fact),
     )
+
+
+def edition_of(fact: Fact) -> str:
+    said = [fact.label, *fact.remarks]
+    if isinstance(fact, Reading):
+        said.append(fact.quoted)
+    elif isinstance(fact, Report):
+        said += [fact.text, *(conclusion.label for conclusion in fact.conclusions)]
+    return blake2b(repr(said).encode(), digest_size=4).hexdigest()
 
 
 def name_of(fact: Fact, otherwise: str) -> str:

@@ -34,7 +34,7 @@ def work_pending(workup: Workup) -> Iterator[Finding]:
     reviewed = {w for w in waiting if workup.is_cleared(WORKUP_REVIEWED.name, w.since)}
     unreviewed = [w for w in waiting if w.fact not in troponins and w not in reviewed]
     # Nobody orders a scan without a suspicion, so a general answer does not excuse one.
-    for fact in {w.fact.label: w.fact for w in waiting if _is_a_scan(w.fact) and w in reviewed}.values():
+    for fact in {w.fact.label: w.fact for w in waiting if is_a_scan(w.fact) and w in reviewed}.values():
         yield notable(case, fact, f"no result yet: {_name(fact)}")
     # A blood count alone is twenty results, so those that a gate reads are named first.
     if facts := sorted((item.fact for item in unreviewed), key=lambda fact: not fact.is_any(AWAITED)):
@@ -42,7 +42,7 @@ def work_pending(workup: Workup) -> Iterator[Finding]:
         yield Finding(f"results pending: {names}", source=facts[0].source, settled_by=(WORKUP_REVIEWED.name,))
 
 
-def _is_a_scan(fact: Fact) -> bool:
+def is_a_scan(fact: Fact) -> bool:
     return fact.is_any(IMAGING) and not fact.is_any(group("chest_radiograph", "ecg", "cardiac_test"))
 
 

@@ -12,7 +12,7 @@ from pathways.engine.workup import Workup
 from pathways.gates.diagnoses import already_named, unaccounted
 from pathways.gates.imaging import not_plainly_normal, serious_terms
 from pathways.gates.naming import DANGEROUS_RHYTHMS, PREEXCITATION, Illness, any_named, of_this_illness
-from pathways.gates.notable import from_history, notable
+from pathways.gates.notable import edition_of, from_history, notable
 from pathways.questions import ECG_REASSURING, FINDINGS_EXPLAINED, ISCHEMIC_ANSWERS
 from pathways.record.picking import of_kind
 from pathways.sources import REPORTS, observed
@@ -59,7 +59,13 @@ def ecg_in_words(workup: Workup) -> Iterator[Finding]:
     for study in case.studies.in_words("ecg"):
         if study.said.serious:
             since = case.in_view_since(study.entry)
-            yield replace(serious_terms(study), settled_by=(ECG_REASSURING.name,), since=since, urgent=True)
+            yield replace(
+                serious_terms(study),
+                settled_by=(ECG_REASSURING.name,),
+                since=since,
+                urgent=True,
+                edition=edition_of(study.entry),
+            )
         elif not (study.said.normal or (study.said.only_af and workup.round.explains(AF))):
             finding = not_plainly_normal(case, study, ECG_REASSURING)
             yield replace(finding, quiet=study.said.concepts.isdisjoint(WORRYING))

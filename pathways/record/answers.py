@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from math import inf
 
 from mappers.facts import DAY, UNDATED, Answer, Fact
-from pathways.assessment import Evidence
+from pathways.assessment import Evidence, Finding
 from pathways.questions import REOPENED_BY
 from pathways.record.case import Case
 from pathways.record.picking import latest, of_kind
@@ -80,14 +80,16 @@ class Answers:
         answer = self.current(name)
         return answer.value if answer else None
 
-    def clears(self, name: str, charted: float, source: str = "") -> bool:
+    def clears(self, name: str, charted: float, finding: Finding | None = None) -> bool:
         """Whether a yes to this question was given with that entry in view."""
         answer = self.current(name)
         if answer is None or answer.value is not True or charted > answer.charted:
             return False
         covers = latest(self.by_name[name])[0].covers if answer.origin == "answered" else ()
+        if not (covers and finding and finding.source):
+            return True
         # A response cannot name itself, but a value typed in it was surely in view.
-        return not (covers and source) or source in covers or source == answer.source
+        return finding.cited_as in covers or finding.source in covers or finding.source == answer.source
 
     def _reopened(self, name: str, time: float) -> bool:
         if name not in REOPENED_BY:

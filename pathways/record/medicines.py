@@ -3,7 +3,7 @@
 from math import inf
 
 from mappers.facts import DAY, UNDATED, YEAR, Dose, Drug, Fact
-from pathways.concepts import group
+from pathways.concepts import ANTICOAGULANTS, group
 from pathways.record.case import Case
 from pathways.record.picking import of_kind
 from pathways.record.visit import ON_ARRIVAL
@@ -72,6 +72,7 @@ def doses_in_visit(case: Case) -> list[Dose]:
 
 
 def is_anticoagulated(case: Case, *, perhaps: bool = False) -> bool:
-    kinds = group("oral_anticoagulant", "lmwh")
-    doubtful = perhaps and (perhaps_taken(case, kinds) or case.diagnoses.active(group("long_term_anticoagulant")))
-    return bool(taken_at_home(case, kinds) or doubtful)
+    doubtful = perhaps and (
+        perhaps_taken(case, ANTICOAGULANTS) or case.diagnoses.active(group("long_term_anticoagulant"))
+    )
+    return bool(taken_at_home(case, ANTICOAGULANTS) or doubtful)

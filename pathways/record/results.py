@@ -30,7 +30,15 @@ class Results:
         """Every entry of this visit, even one with no result yet, oldest first."""
         case, visit = self._case, self._case.visit
         near = self._observations.between(visit.since(LEAD_IN), case.horizon_for_dates, visit.encounters)
-        return [r for r in case.known(near) if visit.holds(r, LEAD_IN if r.laboratory else ON_ARRIVAL)]
+        return list(filter(self.is_of_visit, case.known(near)))
+
+    def is_of_visit(self, reading: Reading) -> bool:
+        return self._case.visit.holds(reading, LEAD_IN if reading.laboratory else ON_ARRIVAL)
+
+    @cached_property
+    def of_studies(self) -> list[Reading]:
+        """Those of scans, tracings and the like, of any time."""
+        return self._case.known(self._observations.of_studies())
 
     @cached_property
     def visible(self) -> list[Reading]:

@@ -82,7 +82,7 @@ def statements(case: Case) -> list[Statement]:
 
 def own_asides(case: Case) -> list[Aside]:
     """With those dated in the future, as a device is by its expiry."""
-    return [aside for aside in case.chart.asides if not aside.source.startswith("FamilyMemberHistory")]
+    return [aside for aside in case.chart.asides if aside.kind != "FamilyMemberHistory"]
 
 
 def _is_a_yes(aside: Aside) -> bool:

@@ -22,6 +22,7 @@ ECG = group("ecg")
 MONITOR = group("rhythm_monitor")
 REPORTED = IMAGING | ECG | MONITOR | group("cardiac_test")
 RAPID = re.compile(r"(?<!no )(?<!without )\b(rvr|rapid|fast|uncontrolled|[12]\s*:\s*1)\b", re.IGNORECASE)
+RHYTHM = re.compile(r"rhythm|cardia\b|\b(block|pauses?|asystole|(ns)?vt)\b", re.IGNORECASE)
 LONGEST_NAME = 40
 # What a report prints → the measure that it is.
 PRINTED = {"rate": "heart_rate", "qtc": "qtc", "qrs": "qrs_duration", "axis": "qrs_axis", "lvef": "lvef"}
@@ -38,7 +39,7 @@ class Study:
 
     @property
     def name(self) -> str:
-        if self.kind == "ecg" and not self.entry.is_any(MONITOR):
+        if self.kind == "ecg" and self.entry.is_any(ECG) and not self.entry.is_any(MONITOR):
             return "ECG"
         if self.entry.is_a("chest_radiograph"):
             return "chest X-ray"
@@ -135,8 +136,27 @@ class Studies:
     def earlier(self) -> list[Study]:
         """The reports in words from before this visit, and those with no date, oldest first."""
         case = self._case
-        reports = (r for r in of_kind(case.reports, REPORTED) if r.text and not case.visit.holds(r, ON_ARRIVAL))
-        return [self._study(r, "ecg" if r.is_any(ECG | MONITOR) else "imaging", r.text) for r in reports]
+        readings = [r for r in case.results.of_studies if _is_prose(r) and not case.visit.holds(r, ON_ARRIVAL)]
+        reports = [r for r in of_kind(case.reports, REPORTED) if not case.visit.holds(r, ON_ARRIVAL)]
+        listed = {source for report in reports for source in report.results}
+        worded = {reading.source: reading.quoted for reading in readings}
+        studies = [self._earlier(r, r.quoted) for r in of_kind(readings, REPORTED) if r.source not in listed]
+        for report in reports:
+            coded = (found.label for found in report.conclusions if not all(known for _, known in found.parts))
+            texts = dict.fromkeys([report.text, *coded, *(worded.get(source, "") for source in report.results)])
+            if (text := "\n\n".join(filter(None, texts))) or report.unread:
+                studies.append(self._earlier(report, text))
+        return sorted(studies, key=lambda study: study.entry.time)
+
+    def _earlier(self, entry: Report | Reading, text: str) -> Study:
+        """A monitor under a brand's name is known by what it found."""
+        if entry.is_any(ECG | MONITOR):
+            return self._study(entry, "ecg", text)
+        study = self._study(entry, "imaging", text)
+        if not study.said.unpassed or study.said.serious or entry.meaning.concepts != {"imaging"}:
+            return study
+        as_a_tracing = self._study(entry, "ecg", text)
+        return as_a_tracing if RHYTHM.search(text) and as_a_tracing.said.serious else study
 
     @cached_property
     def rapid_af(self) -> list[Report | Reading]:

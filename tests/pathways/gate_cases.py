@@ -1041,7 +1041,7 @@ PASSED = {
         "MedicationStatement", "MedicationAdministration", "DiagnosticReport"
     ),
     "a completed order": lambda p: p.order("CT head", status="completed"),
-    "a revoked order": lambda p: p.order("CT head", status="revoked"),
+    "a revoked order": lambda p: p.order("Urinalysis", status="revoked"),
     "a draft order": lambda p: p.order("CT head", status="draft"),
     "room air": lambda p: p.measure("flow", 0).measure("fio2", 21),
     "a troponin at its limit": lambda p: p.measure("troponin", 14),

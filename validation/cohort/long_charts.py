@@ -22,8 +22,10 @@ MANY_VISITS = 25
 READ_IN_FULL = 7 * DAY
 VISITS_COUNTED = LIMITS["recent_care_days"].most * DAY
 AHEAD = ACUTE_FOR + DAY
-LISTS = ("encounters", "diagnoses", "drugs", "doses", "procedures", "orders", "reports", "answers")
-TIMES = frozenset({"time", "until", "charted", "end", "ended", "issued", "due", "inpatient_from", "begins", "expires"})
+LISTS = ("encounters", "diagnoses", "drugs", "doses", "procedures", "orders", "called_off", "reports", "answers")
+TIMES = frozenset(
+    {"time", "until", "charted", "end", "ended", "issued", "due", "inpatient_from", "begins", "expires", "remarked"}
+)
 IDS = frozenset({"source", "id", "encounter", "part_of", "reason_sources", "results", "orders", "parents", "covers"})
 PARTICULARS = TIMES | IDS | {"own_dates", "reasons"}
 """What tells one repeat from the next without changing what it says."""

@@ -3,7 +3,7 @@
 from mappers.facts import DAY, YEAR
 from mappers.queries import Need
 from pathways.engine.gate import Gate
-from pathways.gates.unexplained import asides, care, earlier, history, results, vital_signs
+from pathways.gates.unexplained import asides, called_off, care, earlier, history, measurements, results, vital_signs
 from pathways.limits import LIMITS
 from pathways.questions import FINDINGS_EXPLAINED
 from pathways.sources import DOSES, DRUG_LISTS, ORDERS, PROCEDURES, REPORTS, SURVEYS, observed
@@ -20,6 +20,13 @@ UNEXPLAINED_FINDING = Gate(
         "Notable: this visit has an allergic reaction, an answer in another form that is not routine, or an entry of a "
         "type that we do not interpret, such as a care plan. So is a document of the last days, and such an entry of "
         "any age that names a heart disease. Such entries are seen only if the EHR sends them.",
+        "Notable: a note on a home drug, or the reason why a drug was stopped or a value is absent, was written in "
+        "this visit in words that are not routine.",
+        "Notable: a scan, a D-dimer, a consult or a procedure that is not routine was called off, and nothing of that "
+        "name took its place; or anything was called off for a reason that is not routine.",
+        "Notable: the open visit has a bed planned, or a disposition, that is not the emergency department or home.",
+        "Notable: a test of the heart is charted as measurements with no report, and one is not routine or has no "
+        "range. So is a recent test of the heart whose report we cannot read.",
         "Notable: a home drug was begun in the last days, or a gene test of the last year found a variant.",
         "Notable: a drug given or ordered is not routine, the pathway's own, or a home drug by its usual route.",
         "Notable: a procedure or an order of this visit is not routine, or the pathway's own treatment.",
@@ -30,9 +37,9 @@ UNEXPLAINED_FINDING = Gate(
         "within a year.",
         "Serious: a report of the day before the visit names a serious finding, or a recent one names a clot or a "
         "dissection.",
-        "Notable: a vital sign broke a limit, or a rescue drug was given, in the day before arrival; or a result of "
-        "the last days was critical, beyond a limit or in words that are not routine, and has not been "
-        "repeated.",
+        "Notable: a vital sign broke a limit, an entry was not routine, or a rescue drug was given, in the day before "
+        "arrival; or a result of the last days was critical, beyond a limit or in words that are not routine, and "
+        "has not been repeated.",
         f"Notable, in the history: {', '.join(history.NOTABLE)}; cancer under treatment.",
     ),
     checks=(
@@ -48,7 +55,10 @@ UNEXPLAINED_FINDING = Gate(
         care.repeated_doses,
         care.procedures_and_orders,
         care.new_at_home,
+        called_off.called_off,
         asides.remarks,
+        asides.drug_remarks,
+        asides.destinations,
         asides.other_entries,
         history.notable_history,
         history.recent_care,
@@ -57,6 +67,7 @@ UNEXPLAINED_FINDING = Gate(
         earlier.earlier_reports,
         earlier.earlier_cardiac_results,
         earlier.before_arrival,
+        measurements.measurements,
         history.notable_for_the_pathway,
     ),
     needs=(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mappers.facts import DAY, Aside, Fact
+from mappers.facts import DAY, Aside, Diagnosis, Fact, Order
 from pathways import concepts
 from pathways.assessment import Finding
 from pathways.concepts import group
@@ -41,9 +41,25 @@ def remarks(workup: Workup) -> Iterator[Finding]:
     """A bedside scan's finding, a reaction to a drug or a consultant's advice may stand only in a note."""
     case, routine = workup.case, workup.case.options.routine
     for entry, notes in _notes(case):
-        if unknown := [note for note in notes if not (routine.is_value("", note) or routine.is_complaint(note))]:
+        unknown = [note for note in notes if not routine.is_value("", note)]
+        # Beside these a complaint is why the patient came. Beside a vital sign or a dose, it has come back.
+        if isinstance(entry, Diagnosis | Order):
+            unknown = [note for note in unknown if not routine.is_complaint(note)]
+        if unknown:
             finding = notable(case, entry, f"note on {name_of(entry, 'an entry')}: “{excerpt(unknown)}”")
-            yield replace(finding, quiet=True)
+            yield replace(finding, quiet=not entry.is_a("consult"))
+
+
+def drug_remarks(workup: Workup) -> Iterator[Finding]:
+    """An overdose may stand only beside a home drug, and a reaction only as the reason why an order was stopped."""
+    case = workup.case
+    for drug in [drug for drug in case.drugs if drug.remarks]:
+        is_new = case.visit.holds(drug, LEAD_IN) or max(drug.charted, drug.remarked) >= case.visit.since(LEAD_IN)
+        is_directions = drug.ordered and drug.status == "taken" and case.visit.holds(drug)
+        unknown = [note for note in drug.remarks if not case.options.routine.is_note(note)]
+        if is_new and unknown and not is_directions:
+            finding = notable(case, drug, f"note on {name_of(drug, 'a drug')}: “{excerpt(unknown)}”")
+            yield replace(finding, quiet=True, since=max(case.in_view_since(drug), min(drug.remarked, case.now)))
 
 
 def _notes(case: Case) -> Iterator[tuple[Fact, tuple[str, ...]]]:
@@ -61,28 +77,38 @@ def _notes(case: Case) -> Iterator[tuple[Fact, tuple[str, ...]]]:
 def other_entries(workup: Workup) -> Iterator[Finding]:
     case, routine = workup.case, workup.case.options.routine
     for aside in case.chart.asides:
-        if not _bears_on_today(case, aside):
+        if aside.kind == "Encounter" or not _bears_on_today(case, aside):
             continue
         if aside.is_answer and routine.is_value(aside.name, aside.label):
             continue
         if not aside.is_answer and routine.is_procedure(aside.label):  # "Regular diet", "Follow-up appointment"
             continue
-        text = f"{aside.name[:120]}: “{excerpt([aside.label])}”" if aside.label else f"{aside.name} with no words"
         # A booking's date is in the future, but it was there to see.
-        finding = from_history(aside, text)
+        finding = from_history(aside, _quoted(aside))
         yield replace(
             finding, quiet=True, since=aside.charted if case.has_happened(aside.charted) else case.visit.start
         )
 
 
+def destinations(workup: Workup) -> Iterator[Finding]:
+    case = workup.case
+    for aside in case.chart.asides:
+        if aside.kind == "Encounter" and case.visit.holds(aside) and not case.options.routine.is_place(aside.label):
+            yield notable(case, aside, _quoted(aside))
+
+
+def _quoted(aside: Aside) -> str:
+    return f"{aside.name[:120]}: “{excerpt([aside.label])}”" if aside.label else f"{aside.name} with no words"
+
+
 def _bears_on_today(case: Case, aside: Aside) -> bool:
-    if aside.source.startswith("FamilyMemberHistory"):  # it is often taken down today, and is of someone else
+    if aside.kind == "FamilyMemberHistory":  # it is often taken down today, and is of someone else
         return bool(IN_A_RELATIVE.search(aside.label))
-    is_booking = aside.source.startswith("Appointment")
+    is_booking = aside.kind == "Appointment"
     if not case.has_happened(aside.time) and not is_booking:
         return False
     if not LASTING.isdisjoint(aside.meaning.hints):
         return True
-    if aside.source.startswith("DocumentReference"):  # an outside test, or the ambulance's report
+    if aside.kind == "DocumentReference":  # an outside test, or the ambulance's report
         return case.within(aside, case.limits.recent_days * DAY)
     return not is_booking and case.visit.holds(aside, LEAD_IN)

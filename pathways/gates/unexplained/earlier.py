@@ -41,12 +41,17 @@ def earlier_reports(workup: Workup) -> Iterator[Finding]:
 
 
 def _is_recent(case: Case, study: Study) -> bool:
-    return case.within(study.entry, case.limits.recent_care_days * DAY)
+    """A monitor that was worn for weeks is read long after it was put on."""
+    entry = study.entry
+    return max(entry.until, entry.issued) >= case.now - case.limits.recent_care_days * DAY
 
 
 def _from_report(case: Case, study: Study) -> Finding | None:
     said, entry = study.said, study.entry
     is_cardiac = study.kind == "ecg" or entry.is_a("cardiac_test")
+    if not study.text:  # such as a PDF. An old ECG is seldom anything else
+        is_wanted = _is_recent(case, study) and entry.is_any(group("cardiac_test", "rhythm_monitor"))
+        return from_history(entry, f"{study.name} {ago(case, entry)}, which we cannot read") if is_wanted else None
     if _is_recent(case, study) or entry.time == UNDATED:
         quotes = said.unpassed if said.serious or (is_cardiac and not said.only_af) else _lasting(study)
     elif study.kind == "ecg":
@@ -73,11 +78,11 @@ def earlier_cardiac_results(workup: Workup) -> Iterator[Finding]:
     for measure in ("troponin_t", "troponin_i", "qtc"):
         for reading in reversed(case.results.history(measure, case.limits.recent_care_days * DAY)):
             is_raised = reading.laboratory and above_its_limit(reading, case.limits.troponin_over)
-            if not _is_seen(case, reading) and (is_raised or breaks_a_limit(workup, reading)):
+            if not case.results.is_of_visit(reading) and (is_raised or breaks_a_limit(workup, reading)):
                 yield _from_result(case, reading)
                 break
     for reading in newest_readable(case, "lvef", YEAR):
-        if not _is_seen(case, reading) and breaks_a_limit(workup, reading):
+        if not case.results.is_of_visit(reading) and breaks_a_limit(workup, reading):
             yield _from_result(case, reading)
     genes = case.results.history("genetic_variant", YEAR)
     for gene in [r for r in genes if r.quoted.lower() == "present" or PATHOGENIC.search(r.quoted)][-1:]:
@@ -91,7 +96,7 @@ def before_arrival(workup: Workup) -> Iterator[Finding]:
     for reading in case.known(
         case.chart.observations.between(case.now - case.limits.recent_days * DAY, case.visit.start)
     ):
-        if _is_seen(case, reading) or not reading.has_result or not case.results.is_issued(reading):
+        if case.results.is_of_visit(reading) or not reading.has_result or not case.results.is_issued(reading):
             continue
         test = reading.measure or reading.meaning.codes or reading.label
         if _is_alarming(workup, reading):
@@ -111,16 +116,15 @@ def _is_alarming(workup: Workup, reading: Reading) -> bool:
     if reading.critical:
         return True
     if not reading.laboratory:
-        return case.visit.holds(reading, LEAD_IN) and breaks_a_limit(workup, reading, "earlier")
+        if not case.visit.holds(reading, LEAD_IN):
+            return False
+        if reading.amount:
+            return breaks_a_limit(workup, reading, "earlier")
+        return why_not_routine(workup, reading) is not None and reading not in case.results.of_studies
     # A culture is abnormal in words, and comes days after it was drawn.
     if reading.norm.number is None:
         return reading.quoted != "" and why_not_routine(workup, reading) is not None
     return breaks_a_limit(workup, reading)
-
-
-def _is_seen(case: Case, reading: Reading) -> bool:
-    """The other gates judge it as this visit's."""
-    return case.visit.holds(reading, LEAD_IN if reading.laboratory else ON_ARRIVAL)
 
 
 def _from_result(case: Case, reading: Reading) -> Finding:

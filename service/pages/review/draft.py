@@ -85,13 +85,14 @@ class Draft:
         return self._responses(charted, self._covers(charted))
 
     def _covers(self, charted: Appraisal) -> set[str]:
-        """The sources of the findings that stood beside the questions answered, with all the answers in place."""
+        """The findings that stood beside the questions answered, with all the answers in place."""
         agreed = {item for item, value in self.answers(charted).items() if value is True}
         if agreed.isdisjoint(PATHWAYS[self.pathway_id].gate_questions):
             return set()
         beside = raised(charted.with_responses(self._responses(charted, set())))
-        sources = {shown.finding.source for item in agreed for shown in beside.get(item.name, ())}
-        return sources - {"", *new_sources(self.seen, charted)} or {NO_FINDING}
+        findings = (shown.finding for item in agreed for shown in beside.get(item.name, ()))
+        unseen_sources = {"", *new_sources(self.seen, charted)}
+        return {finding.cited_as for finding in findings if finding.source not in unseen_sources} or {NO_FINDING}
 
     def _responses(self, charted: Appraisal, covers: set[str]) -> list[dict[str, Any]]:
         answers, withdrawals = {self.pathway_id: self.answers(charted)}, self.withdrawals(charted)

@@ -103,6 +103,8 @@ def _entries(appraisal: Appraisal) -> list[Fact]:
         *case.procedures,
         *case.drugs,
         *case.doses,
+        *case.chart.called_off,
+        *case.chart.asides,
     ]
 
 
@@ -136,6 +138,8 @@ def _contents(appraisal: Appraisal, pathway_id: str, inputs: Collection[str]) ->
         "Procedure": case.procedures,
         "Drug": case.drugs,
         "Dose given": case.doses,
+        "Called off": chart.called_off,
+        "Entry": chart.asides,
         "Saved answer": chart.answers,
     }
     for kind, facts in lists.items():

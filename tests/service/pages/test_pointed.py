@@ -1,3 +1,5 @@
+import pytest
+
 from pathways import PATHWAYS
 from pathways.questions import ECG_REASSURING, POINTED
 from tests.service.caller import blockers, suggestions
@@ -17,7 +19,8 @@ def flagged(ward, name, minutes_ago=30, **members):
 
 def covered(ward):
     response = ward.ehr.held("QuestionnaireResponse")[-1]
-    return {each["valueString"] for each in response["extension"] if each["url"] == "urn:cardiac-cds:covers"}
+    named = (each["valueString"] for each in response["extension"] if each["url"] == "urn:cardiac-cds:covers")
+    return {name.partition("#")[0] for name in named}
 
 
 def test_no_pointed_question_or_aid_is_offered_without_a_finding(ward):
@@ -48,6 +51,27 @@ def test_a_result_that_arrives_late_with_an_early_time_reopens_the_question(ward
     assert "open again" in page["row-findings_explained"]
     page.save(findings_explained="yes")
     assert suggestions(ward.cards()) and covered(ward) == {first, second}
+
+
+@pytest.mark.parametrize(
+    ("kind", "change"),
+    [
+        ("Encounter", {"reasonCode": [{"text": "Sore knee"}, {"text": "Night sweats"}]}),
+        ("Encounter", {"location": [{"location": {"display": "5 East"}, "status": "reserved"}]}),
+        ("Observation", {"valueQuantity": {"value": 98700, "unit": "ng/mL"}}),
+        ("Observation", {"note": [{"text": "Critical, called to the ward"}]}),
+    ],
+)
+def test_an_entry_that_is_edited_with_no_time_of_the_change_reopens_the_question(ward, kind, change):
+    ward = ward("af-low-risk")
+    flagged(ward, "Ferritin")
+    ward.ehr.held("Encounter")[-1]["reasonCode"] = [{"text": "Sore knee"}]
+    ward.review().save(findings_explained="yes")
+    assert suggestions(ward.cards())
+    ward.ehr.held(kind)[-1].update(change)
+    assert not suggestions(ward.cards())
+    ward.review().save(findings_explained="yes")
+    assert suggestions(ward.cards())
 
 
 def test_a_yes_with_no_finding_beside_it_clears_none_that_comes_later(ward):

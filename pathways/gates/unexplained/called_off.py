@@ -1,0 +1,48 @@
+"""Tests, procedures and doses of this visit that were wanted, and then called off."""
+
+from collections.abc import Iterator
+
+from mappers.facts import CalledOff, Fact
+from pathways.assessment import Finding
+from pathways.concepts import group
+from pathways.engine.workup import Workup
+from pathways.gates.notable import name_of, notable
+from pathways.gates.pending import is_a_scan
+from pathways.gates.unexplained.care import is_routine_procedure
+from pathways.phrases import excerpt
+from pathways.record.case import Case
+from pathways.record.visit import ON_ARRIVAL
+
+# Nobody asks for one of these, or for a scan, without a suspicion.
+FOR_A_SUSPICION = group("d_dimer", "consult")
+
+
+def called_off(workup: Workup) -> Iterator[Finding]:
+    case = workup.case
+    called = [work for work in case.known(case.chart.called_off) if case.visit.holds(work, ON_ARRIVAL)]
+    standing = _standing_work(case) if called else set()
+    for work in called:
+        name = name_of(work, "something with no name")
+        if unknown := [note for note in work.remarks if not case.options.routine.is_note(note)]:
+            yield notable(case, work, f"{name} was called off: “{excerpt(unknown)}”")
+        elif _leaves_a_question(workup, work) and standing.isdisjoint(_names(work)):
+            yield notable(case, work, f"{name} was called off")
+
+
+def _leaves_a_question(workup: Workup, work: CalledOff) -> bool:
+    if work.is_dose:
+        return False
+    if is_a_scan(work) or work.is_any(FOR_A_SUSPICION) or work.meaning.measure in FOR_A_SUSPICION:
+        return True
+    return not (work.meaning.measure or is_routine_procedure(workup, work))
+
+
+def _standing_work(case: Case) -> set[str]:
+    """An order is often cancelled for its duplicate, which the other gates then judge."""
+    placed = (order for order in case.orders if order.status in ("active", "done"))
+    work: list[Fact] = [*placed, *case.procedures, *case.reports, *case.results.visible]
+    return {name for entry in work if case.visit.holds(entry) for name in _names(entry)}
+
+
+def _names(work: Fact) -> set[str]:
+    return {work.label.lower(), work.meaning.measure, *work.meaning.codes} - {""}

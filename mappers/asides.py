@@ -1,4 +1,4 @@
-"""What a chart says outside the entries that we interpret: other types and forms, reactions, and beds."""
+"""What a chart says beside what we interpret: other types and forms, reactions, and the margins of a visit."""
 
 import re
 from collections.abc import Iterator
@@ -18,14 +18,26 @@ NOT_YET_THERE = frozenset({"planned", "reserved"})
 UPSTAIRS = re.compile(r"\b([a-z]{0,2}icu|ccu|intensive care|coronary care|step.?down|cath lab)\b", re.IGNORECASE)
 
 
-def read_asides(context: Context) -> list[Aside]:
+RESUSCITATION = re.compile(r"resus|trauma|critical", re.IGNORECASE)
+# The first of five levels of triage. The second is usual for chest pain.
+IMMEDIATE = re.compile(r"^(?:[a-z]+\W+){0,3}(?:1|i)\b(?!\s*[-–]\s*\d)|\bimmediate\b|resus", re.IGNORECASE)
+# Vendors put all manner of filing in extensions, so only a sentence counts, or one of these.
+NOT_FILING = re.compile(r"accident|collision|assault|overdos|suicid|involuntar|custody|danger to", re.IGNORECASE)
+WORDS_IN_A_SENTENCE = 7
+
+
+def read_asides(context: Context, patient: fhir.Patient) -> list[Aside]:
     records = context.records
     entries = (each for each in records.unread if each.status not in OVER)
     return [
         *(_of_other_type(context, each) for each in entries if context.is_patient(fhir.Reference(each.subject))),
         *(aside for form in records.of(fhir.QuestionnaireResponse) for aside in _in_other_form(context, form)),
         *(aside for allergy in records.of(fhir.AllergyIntolerance) for aside in _reactions(context, allergy)),
-        *(aside for visit in filter(is_open, records.of(fhir.Encounter)) for aside in _destinations(context, visit)),
+        *(
+            aside
+            for visit in filter(is_open, records.of(fhir.Encounter))
+            for aside in _of_visit(context, visit, patient)
+        ),
     ]
 
 
@@ -79,19 +91,40 @@ def _reactions(context: Context, allergy: fhir.AllergyIntolerance) -> Iterator[A
         )
 
 
-def _destinations(context: Context, visit: fhir.Encounter) -> Iterator[Aside]:
-    """Where the patient is to go. That of a finished visit is hindsight, which must not flatter a validation."""
-    places = [(entry.status.lower(), entry.location.display if entry.location else "") for entry in visit.location]
-    found = [("bed planned", place) for status, place in places if status in NOT_YET_THERE]
-    found += [("moved to", place) for status, place in places if status in ("active", "") and UPSTAIRS.search(place)]
-    if plan := visit.hospitalization:
-        if disposition := plan.discharge_disposition:
-            found.append(("disposition", label_of(disposition) or " ".join(codes_in(disposition))))
-        if plan.destination:
-            found.append(("destination", plan.destination.display))
-    for name, place in found if context.counts(visit) else ():
+def _of_visit(context: Context, visit: fhir.Encounter, patient: fhir.Patient) -> Iterator[Aside]:
+    """Only of an open visit. Where a finished one's patient went is hindsight, which must not flatter a validation."""
+    found = list(_destinations(visit))
+    if visit.priority and IMMEDIATE.search(level := label_of(visit.priority) or " ".join(codes_in(visit.priority))):
+        found.append(("triage level", level))
+    for text in _words_in(visit.extension):
+        if NOT_FILING.search(text) or len(text.split()) >= WORDS_IN_A_SENTENCE:
+            found.append(("noted on the visit", text))
+    found += [("noted on the patient", text) for text in _words_in(patient.extension) if NOT_FILING.search(text)]
+    for name, words in found if context.counts(visit) else ():
         stamp = context.stamp(visit, "")
         stamp["encounter"] = visit.id
         stamp["time"], stamp["until"] = context.encounter_starts[visit.id]
         stamp["charted"] = max(stamp["charted"], stamp["until"])
-        yield Aside(**stamp, meaning=Meaning(label=place), kind="Encounter", name=name)
+        yield Aside(**stamp, meaning=Meaning(label=words), kind="Encounter", name=name)
+
+
+def _destinations(visit: fhir.Encounter) -> Iterator[tuple[str, str]]:
+    for entry in visit.location:
+        status, place = entry.status.lower(), entry.location.display if entry.location else ""
+        is_escalated = UPSTAIRS.search(place) or (len(visit.location) > 1 and RESUSCITATION.search(place))
+        if status in NOT_YET_THERE:
+            yield "bed planned", place
+        elif status != "completed" and is_escalated:
+            yield "moved to", place
+    if plan := visit.hospitalization:
+        if disposition := plan.discharge_disposition:
+            yield "disposition", label_of(disposition) or " ".join(codes_in(disposition))
+        if plan.destination:
+            yield "destination", plan.destination.display
+
+
+def _words_in(extensions: tuple[fhir.WordedExtension, ...]) -> Iterator[str]:
+    for extension in extensions:
+        coded = extension.value_codeable_concept
+        yield label_of(coded) if coded else extension.value_string
+        yield from _words_in(extension.extension)

@@ -28,7 +28,11 @@ def read_called_off(context: Context, drugs: Drugs) -> Iterator[CalledOff]:
         yield CalledOff(
             **stamp, meaning=meaning, remarks=remarks_in(procedure.note, *fhir.each(procedure.status_reason))
         )
+    for request in filter(is_called_off, records.of(fhir.MedicationRequest)):
+        stamp = context.stamp_unrecorded(request, request.authored_on)
+        remarks = remarks_in(request.note, *fhir.each(request.status_reason))
+        yield CalledOff(**stamp, meaning=drugs.meaning_of(request), remarks=remarks, is_drug=True)
     for dose in filter(is_called_off, records.of(fhir.MedicationAdministration)):
         stamp = context.stamp_unrecorded(dose, dose.effective_date_time or start_of(dose.effective_period))
         remarks = remarks_in(dose.note, *fhir.each(dose.status_reason))
-        yield CalledOff(**stamp, meaning=drugs.meaning_of(dose), remarks=remarks, is_dose=True)
+        yield CalledOff(**stamp, meaning=drugs.meaning_of(dose), remarks=remarks, is_drug=True)

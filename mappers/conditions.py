@@ -30,7 +30,8 @@ def read_condition(context: Context, condition: fhir.Condition) -> Iterator[Diag
     diagnosis = Diagnosis(
         **stamp,
         meaning=meaning,
-        remarks=remarks_in(condition.note) if condition.note else (),
+        remarks=remarks_in(condition.note, *(stage.summary for stage in fhir.each(condition.stage))),
+        indications=tuple(map(context.meaning, _details(condition))),
         active=not codes_in(condition.clinical_status) & OVER,
         suspected=bool(verification & SUSPECTED) or context.is_modified(condition),
         own_dates=tuple(when for when in dates if when is not NO_TIME and when[1] - when[0] <= LONGEST_DAY),
@@ -44,3 +45,14 @@ def read_condition(context: Context, condition: fhir.Condition) -> Iterator[Diag
         hinted = replace(diagnosis, meaning=replace(meaning, concepts=meaning.hints), suspected=True)
         # Under a history or status code it is history, whenever it was written down.
         yield replace(hinted, own_dates=(), encounter="") if meaning.concepts and meaning.codes else hinted
+
+
+def _details(condition: fhir.Condition) -> list[fhir.Concept]:
+    """Its signs and symptoms, how bad it is, where it is, and how it began."""
+    details = [code for evidence in condition.evidence for code in fhir.each(evidence.code)]
+    details += fhir.each(condition.body_site)
+    if condition.severity:
+        details.append(condition.severity)
+    if condition.onset_string:
+        details.append(fhir.Concept(text=condition.onset_string))
+    return details

@@ -164,6 +164,13 @@ class Context:
             found = seen[concept] = meaning_of(self.terminology, concept, procedure)
         return found
 
+    def indications(self, work: fhir.ServiceRequest | fhir.Procedure | fhir.DrugUse) -> tuple[Meaning, ...]:
+        """A Condition that it refers to speaks for itself, if we have it."""
+        if not (work.reason_code or work.reason_reference):
+            return ()
+        named = (ref.display for ref in work.reason_reference if self.id_in(ref) not in self.condition_ids)
+        return *map(self.meaning, fhir.each(work.reason_code)), *map(self.worded, filter(None, named))
+
     def classed(self, encounter: fhir.Encounter) -> Classed:
         key = (encounter.class_, encounter.type)
         if (found := self._classed.get(key)) is None:

@@ -16,6 +16,7 @@ SAYS_PUSH = re.compile(r"\b(iv|intravenous) push\b|\bivp\b", re.IGNORECASE)
 SAYS_MORE = re.compile(
     r"\b(infus|drip|gtt|titrat|then\b|followed\b|not?\b|never\b|avoid)|/\s*(h|hr|hour)\b", re.IGNORECASE
 )
+TOOK_MORE = re.compile(r"\b(took|extra|doubl\w+|overdos\w+|too many|by mistake|accident\w*)\b", re.IGNORECASE)
 LONGEST_PUSH = 15 * MINUTE
 
 NUMBER = r"(?<![\d.,])(\d{1,2},\d{3}(?!\d)|\d{1,6}(?:[.,]\d{1,2})?)"
@@ -36,6 +37,11 @@ def frequencies(dosage: fhir.Dosage) -> set[str]:
 
 def is_as_needed(dosage: fhir.Dosage) -> bool:
     return bool(dosage.as_needed_boolean or dosage.as_needed_codeable_concept) or "prn" in frequencies(dosage)
+
+
+def tells_of_more(dosage: fhir.Dosage) -> bool:
+    """Whether what stands in place of directions says that the patient did not keep to them."""
+    return TOOK_MORE.search(dosage.text) is not None
 
 
 def runs_on(dosage: fhir.Dosage) -> bool:

@@ -79,7 +79,7 @@ class Drugs:
             ordered=False,
             prophylactic=_is_prophylactic(meaning, names, dosages),
             doubtful=self._is_modified(statement),
-            **self._remarks(statement),
+            **self._remarks(statement, *(dosage.text for dosage in dosages if directions.tells_of_more(dosage))),
             begins=begins,
             end=min(end, context.end(statement, period.end)),
         )
@@ -105,6 +105,7 @@ class Drugs:
             prophylactic=_is_prophylactic(meaning, names, dosages),
             doubtful=self._is_modified(request),
             **self._remarks(request),
+            indications=context.indications(request),
             expires=context.end(request, valid.end if valid else ""),
             begins=begins,
             end=end,
@@ -128,6 +129,7 @@ class Drugs:
             meaning=meaning,
             intravenous=self._intravenous(dose.dosage or fhir.Dosage(), meaning),
             remarks=remarks_in(dose.note, *fhir.each(dose.status_reason)),
+            indications=context.indications(dose),
             in_progress=status == "in-progress" or may_run or (None in lasts and end == inf),
             end=stamp["until"] if end == inf else end,
         )
@@ -135,12 +137,12 @@ class Drugs:
     def meaning_of(self, use: fhir.DrugUse) -> Meaning:
         return self._identify(use)[0]
 
-    def _remarks(self, use: fhir.DrugUse) -> Remarks:
-        if not (use.note or use.status_reason):
+    def _remarks(self, use: fhir.DrugUse, *said: str) -> Remarks:
+        if not (use.note or use.status_reason or said):
             return {}
         context = self._context
         times = [context.when(use, note.time)[1] for note in fhir.each(use.note) if note.time]
-        remarks = remarks_in(use.note, *fhir.each(use.status_reason))
+        remarks = remarks_in(use.note, *fhir.each(use.status_reason)) + said
         return {"remarks": remarks, "remarked": max(times, default=context.last_updated(use))}
 
     def _course(self, use: fhir.DrugUse, dosages: Sequence[fhir.Dosage]) -> tuple[float, float]:

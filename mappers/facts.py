@@ -61,6 +61,7 @@ class Fact(Struct, frozen=True, kw_only=True, gc=False):
     encounter: str = ""
     dated_by: DatedBy = "event"
     remarks: tuple[str, ...] = ()  # what was written beside a diagnosis, a result, a drug, an order or a procedure
+    indications: tuple[Meaning, ...] = ()  # why work was wanted, or what a diagnosis rests on
 
     @property
     def label(self) -> str:
@@ -96,6 +97,7 @@ class Reading(Fact, frozen=True, kw_only=True):
     is_score: bool = False
     entered: bool = False  # a clinician typed it into one of our forms
     norm: Norm = Norm()
+    site: str = ""  # on the body
     taken: frozenset[str] = frozenset()  # of a pressure: left, right, lying or standing
 
     @property
@@ -195,9 +197,9 @@ class Aside(Fact, frozen=True, kw_only=True):
 
 
 class CalledOff(Fact, frozen=True, kw_only=True):
-    """An order, a procedure or a dose that was cancelled or not done. Its remarks say why."""
+    """An order, a procedure or a drug that was cancelled or not done. Its remarks say why."""
 
-    is_dose: bool = False
+    is_drug: bool = False
 
 
 class Answer(Fact, frozen=True, kw_only=True):

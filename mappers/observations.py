@@ -11,7 +11,7 @@ from mappers.context import Context
 from mappers.facts import UNDATED, Reading
 from mappers.meanings import codes_in
 from mappers.modifiers import only_blocking
-from mappers.readings import clinical_time, read_observation
+from mappers.readings import LABORATORY, clinical_time, read_observation
 from mappers.timeline import Timeline
 from mappers.times import NO_TIME, When
 
@@ -69,6 +69,11 @@ class Observations:
         """Those of scans, tracings and other tests that are no laboratory's, of any time, oldest first."""
         candidates = (observation for group in self._unmeasured for _, observation in group)
         return self._readings(filter(self._is_of_a_study, candidates))
+
+    def worded_results(self) -> list[Reading]:
+        """A laboratory's results in words whose test we do not know, of any time, oldest first."""
+        candidates = (o for group in self._unmeasured for _, o in group if not o.value_quantity)
+        return self._readings(o for o in candidates if not LABORATORY.isdisjoint(codes_in(o.category)))
 
     def _is_of_a_study(self, observation: fhir.Observation) -> bool:
         is_filed_so = not STUDY_CATEGORIES.isdisjoint(codes_in(observation.category))

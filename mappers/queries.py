@@ -51,7 +51,7 @@ STATUSES = {
     "Encounter": "planned,arrived,triaged,in-progress,onleave,finished,unknown",
     "Observation": "registered,preliminary,final,amended,corrected,unknown",
     "DiagnosticReport": "registered,partial,preliminary,final,amended,corrected,appended,unknown",
-    "MedicationRequest": "active,on-hold,completed,stopped,draft,unknown",
+    "MedicationRequest": "active,on-hold,completed,stopped,cancelled,draft,unknown",
     "Procedure": "preparation,in-progress,on-hold,stopped,completed,not-done,unknown",
     "ServiceRequest": "draft,active,on-hold,completed,revoked,unknown",
     "QuestionnaireResponse": "completed,amended",

@@ -114,7 +114,7 @@ def _read(context: Context, patient: fhir.Patient) -> Chart:
         called_off=list(read_called_off(context, drugs)),
         reports=read_reports(context),
         answers=answers,
-        asides=read_asides(context),
+        asides=read_asides(context, patient),
         seen_at=context.seen_at,
         damage=sorted(context.damage, key=lambda damage: damage.source),
         zoneless_times=list(context.times.zoneless) if is_zone_guessed else [],

@@ -15,6 +15,7 @@ from mappers.times import NO_TIME
 from mappers.units import MEASURES
 from mappers.values import (
     charted_unit,
+    interpreted_in_words,
     is_over_a_bound,
     off_the_scale,
     quote,
@@ -121,6 +122,8 @@ def _read(
     amount = read_amount(part, measure) if measure and quoted else None
     high, critical = read_flags(part) if part.interpretation else (False, False)
     remarks = remarks_in(observation.note) if observation.note and part is observation else ()
+    if part.interpretation:
+        remarks += interpreted_in_words(part)
     if part.data_absent_reason:
         remarks += why_absent(part)
         high = high or off_the_scale(part) == "positive-infinity"
@@ -143,5 +146,6 @@ def _read(
         remarks=remarks,
         is_score=not measure and ("survey" in categories or "score" in f"{meaning.label} {quoted}".lower()),
         norm=read_norm(part, context.sex),
+        site=label_of(observation.body_site) if observation.body_site else "",
         taken=_how_taken(observation, meaning) if name == "systolic_bp" else NOTHING,
     )

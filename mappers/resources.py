@@ -63,6 +63,12 @@ class Extension(View, frozen=True):
     value_quantity: Quantity | None = None
 
 
+class WordedExtension(View, frozen=True):
+    value_string: str = ""
+    value_codeable_concept: Concept | None = None
+    extension: "tuple[WordedExtension, ...]" = ()
+
+
 class Range(View, frozen=True):
     low: Quantity | None = None
     high: Quantity | None = None
@@ -117,6 +123,7 @@ class PatientLink(View, frozen=True):
 
 
 class Patient(Resource, frozen=True):
+    extension: tuple[WordedExtension, ...] = ()
     identifier: tuple[Identifier, ...] = ()
     gender: str = ""
     birth_date: str = ""
@@ -175,9 +182,19 @@ class Encounter(Clinical, frozen=True):
     reason: Concepts = ()
     reason_reference: tuple[Reference, ...] = ()
     diagnosis: tuple[EncounterDiagnosis, ...] = ()
+    extension: tuple[WordedExtension, ...] = ()
+    priority: Concept | None = None
     location: tuple[EncounterLocation, ...] = ()
     hospitalization: Hospitalization | None = None
     contained: tuple[Contained, ...] = ()
+
+
+class Stage(View, frozen=True):
+    summary: Concept | None = None
+
+
+class ConditionEvidence(View, frozen=True):
+    code: Concepts = ()
 
 
 class Condition(Clinical, frozen=True):
@@ -190,6 +207,11 @@ class Condition(Clinical, frozen=True):
     abatement_period: Period | None = None
     recorded_date: str = ""
     asserted_date: str = ""
+    onset_string: str = ""
+    severity: Concept | None = None
+    body_site: Concepts = ()
+    stage: tuple[Stage, ...] | Stage = ()
+    evidence: tuple[ConditionEvidence, ...] = ()
     note: tuple[Note, ...] | Note = ()
 
 
@@ -258,6 +280,8 @@ class DrugUse(Clinical, frozen=True):
     contained: tuple[Contained, ...] = ()
     effective_date_time: str = ""
     effective_period: Period | None = None
+    reason_code: Concepts = ()
+    reason_reference: tuple[Reference, ...] = ()
     status_reason: Concepts = ()
     note: tuple[Note, ...] | Note = ()
 
@@ -310,7 +334,10 @@ class Procedure(Clinical, frozen=True):
     performed_period: Period | None = None
     performed_string: str = ""
     status_reason: Concepts = ()
+    reason_code: Concepts = ()
+    reason_reference: tuple[Reference, ...] = ()
     outcome: Concept | None = None
+    follow_up: Concepts = ()
     complication: Concepts = ()
     note: tuple[Note, ...] | Note = ()
     based_on: tuple[Reference, ...] = ()
@@ -329,6 +356,9 @@ class ServiceRequest(Clinical, frozen=True):
     priority: str = ""
     do_not_perform: bool = False
     authored_on: str = ""
+    reason_code: Concepts = ()
+    reason_reference: tuple[Reference, ...] = ()
+    order_detail: Concepts = ()
     note: tuple[Note, ...] | Note = ()
 
 
@@ -348,6 +378,10 @@ class Binary(Resource, frozen=True):
     data: str = ""  # base64
 
 
+class KeyImage(View, frozen=True):
+    comment: str = ""
+
+
 class DiagnosticReport(Clinical, frozen=True):
     code: Concept | None = None
     category: Concepts = ()
@@ -356,6 +390,7 @@ class DiagnosticReport(Clinical, frozen=True):
     issued: str = ""
     conclusion: str = ""
     conclusion_code: Concepts = ()
+    media: tuple[KeyImage, ...] = ()
     presented_form: tuple[Attachment, ...] = ()
     result: tuple[Reference, ...] = ()
     contained: tuple[dict[str, Any], ...] = ()

@@ -20,6 +20,7 @@ NOT_THE_NORMAL_RANGE = re.compile(
     r"critical|panic|absolute|therap|treatment|indeterminate|gr[ae]y|borderline", re.IGNORECASE
 )
 SEXES = frozenset({"female", "male"})
+LONGEST_FLAG_WORDS = 3
 LOWEST_LIMIT = 0.001
 HIGH_FLAGS = frozenset({"h", "hh", "hu", "h>", ">", "a", "aa", "pos", "det", "high", "abnormal", "positive"})
 # FHIR's codes for why a value is absent. These two say that it is off the scale, and the rest say nothing of it.
@@ -61,6 +62,12 @@ def quote(part: fhir.Component) -> str:
 def off_the_scale(part: fhir.Component) -> str:
     """The code that says so, if it has one."""
     return min(codes_in(part.data_absent_reason or ()) & OFF_THE_SCALE.keys(), default="")
+
+
+def interpreted_in_words(part: fhir.Component) -> tuple[str, ...]:
+    """A sentence where a flag belongs, as in "Smear shows blasts"."""
+    texts = (flag.text for flag in fhir.each(part.interpretation))
+    return tuple(text for text in texts if len(text.split()) > LONGEST_FLAG_WORDS)
 
 
 def why_absent(part: fhir.Component) -> tuple[str, ...]:

@@ -31,12 +31,14 @@ def read_procedure(context: Context, procedure: fhir.Procedure) -> Procedure | N
         when = in_words
     stamp, meaning = context.stamp_unrecorded(procedure, when), context.meaning(procedure.code, procedure=True)
     end = context.end(procedure, procedure.performed_period.end if procedure.performed_period else "")
+    said = (procedure.complication, procedure.status_reason, procedure.follow_up)
     return Procedure(
         **stamp,
         meaning=replace(meaning, concepts=meaning.concepts | meaning.hints),
         remarks=remarks_in(
-            procedure.note, procedure.outcome, *fhir.each(procedure.complication), *fhir.each(procedure.status_reason)
+            procedure.note, procedure.outcome, *(found for listed in said for found in fhir.each(listed))
         ),
+        indications=context.indications(procedure),
         suspected=bool(meaning.hints) or context.is_modified(procedure),
         dated_in_words="" if when else in_words,
         status=PROCEDURE_STATUSES.get(procedure.status.lower(), "done"),
@@ -55,7 +57,8 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
         **context.stamp(order, "", order.authored_on),
         meaning=_classified(context, order.code, order.category),
         status="signing" if signing else "draft" if proposed else ORDER_STATUSES.get(status, "active"),
-        remarks=remarks_in(order.note) if order.note else (),
+        remarks=remarks_in(order.note, *fhir.each(order.order_detail)),
+        indications=context.indications(order),
         priority=priority,
         due=context.when(order, order.occurrence_date_time or start_of(order.occurrence_period))[0],
         times=int(repeat.count) if repeat else 1,

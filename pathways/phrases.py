@@ -51,5 +51,6 @@ def stated(reading: Reading) -> str:
 
 def excerpt(sentences: Sequence[str]) -> str:
     """A report's own words, on one line and no longer than a card can bear."""
-    text = " ".join(". ".join(sentence[: 2 * LONGEST_EXCERPT] for sentence in sentences[:20]).split())
+    *others, last = [sentence[: 2 * LONGEST_EXCERPT] for sentence in sentences[:20]] or [""]
+    text = " ".join(". ".join([*(sentence.rstrip(". ") for sentence in others), last]).split())
     return text if len(text) <= LONGEST_EXCERPT else f"{text[: LONGEST_EXCERPT - 1].rstrip()}…"

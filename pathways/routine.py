@@ -25,6 +25,7 @@ Kind = Literal[
     "value", "value_word", "absence", "sign", "wanted", "wanted_word", "entry", "entry_word",
     "pain_entry", "pain_value", "urinalysis", "urinalysis_word", "urine_value",
     "care_entry", "care_value", "symptom", "note", "note_word", "place", "place_word",
+    "indication",
 ]  # fmt: skip
 WORD = re.compile(r"[^\W\d_]+")
 # A brand in capitals, as in "ondansetron (ZOFRAN) injection".
@@ -196,6 +197,10 @@ class Routine:
         """Whether a note on a drug, or a reason for calling something off, is an everyday one."""
         counts = any(map(str.isdigit, CLOCK_OR_DATE.sub("", text[:LONGEST_NAME])))
         return not counts and self._is_made_of(text, ("note", "value"), "note_word")
+
+    def is_indication(self, text: str) -> bool:
+        """Whether it is an everyday reason for a test or a dose, or an everyday detail of a diagnosis."""
+        return self._has_only(text, "indication", "complaint", "complaint_word")
 
     def is_place(self, name: str) -> bool:
         """Whether it is home, or a part of the emergency department."""

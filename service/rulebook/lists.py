@@ -37,6 +37,7 @@ ROUTINE_TITLES = {
     "symptom": "Symptoms that pass where a note denies them",
     "note": "Notes on a drug, and reasons for calling something off",
     "note_word": "Words that may stand beside those notes",
+    "indication": "Reasons for a test or a dose, and details of a diagnosis. The complaints pass there too",
     "place": "Beds and dispositions that are no admission",
     "place_word": "Words that may stand beside those places",
     "carrier": "Fluids, after which a name in brackets is not taken for a brand",

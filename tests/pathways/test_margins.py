@@ -59,6 +59,29 @@ NOTABLE = {
     "atrial runs": fainted().report("Holter", conclusion="Many atrial runs.", at=40 * DAY, issued=before(DAY)),
     "which we cannot read": ruled_out().report("Nuclear stress test", at=5 * DAY, presentedForm=PDF),
     "aneurysm": ruled_out().observe("CT chest", YEAR, "imaging", valueString="Ascending aortic aneurysm, 5.4 cm."),
+    "after retching": ruled_out().order("XR chest", status="completed", reasonCode=[{"text": "Pain after retching"}]),
+    "Melena": fainted().give("ondansetron", 40, reasonReference=[{"reference": "Condition/gone", "display": "Melena"}]),
+    "went black": older_af().diagnose("icd10|I48.0", evidence=[{"code": [{"text": "Right eye went black"}]}]),
+    "“Severe”": ruled_out().diagnose("icd10|R07.9", severity={"text": "Severe"}),
+    "5.9 cm": ruled_out().diagnose("Abnormal scan", YEAR, stage=[{"summary": {"text": "Ascending aorta 5.9 cm"}}]),
+    "Observe overnight": fainted().perform("Orthostatic vitals", 40, followUp=[{"text": "Observe overnight"}]),
+    "INR over 8": ruled_out().prescribe("warfarin", YEAR, status="on-hold", statusReason={"text": "INR over 8"}),
+    "TdP": fainted().prescribe("ondansetron", status="cancelled", note=noted("TdP on the run sheet")),
+    "Lips swollen": ruled_out().prescribe("acetaminophen", note=noted("Lips swollen")),
+    "Took six": older_af().takes("atenolol", dateAsserted=before(150), dosage=[{"text": "Took six today"}]),
+    "AUVI-Q taken": fainted().takes("AUVI-Q", "completed", dateAsserted=before(150), effectiveDateTime=before(230)),
+    "Thrombus": older_af().perform("Electrical cardioversion", 5 * DAY, status="not-done", note=noted("Thrombus")),
+    "Auer rods": ruled_out().measure("hemoglobin", 14, 150, interpretation=[{"text": "Smear has some Auer rods"}]),
+    "Infrarenal aorta": fainted().observe(
+        "Diameter", YEAR, "imaging", valueQuantity={"value": 68}, bodySite={"text": "Infrarenal aorta"}
+    ),
+    "no flow": ruled_out().report("Leg duplex", conclusion="Lumen distended, no flow.", at=2 * DAY),
+    "Pathogenic": fainted().lab("Familial variant", "Pathogenic", at=200 * DAY),
+    "Mycobacterium": ruled_out().lab("Sputum culture", "Mycobacterium", at=30 * DAY, issued=before(DAY)),
+    "ESI 1": ruled_out().edit("ed", meta=EDITED, priority={"text": "ESI 1"}),
+    "(the highest)": ruled_out().observe("Triage level", 190, "survey", valueInteger=1),
+    "Resus 1": ruled_out().edit("ed", meta=EDITED, location=[{"location": {"display": r}} for r in ("3", "Resus 1")]),
+    "Auto accident": fainted().edit("ed", meta=EDITED, extension=[{"extension": [{"valueString": "Auto accident"}]}]),
 }  # fmt: skip
 
 
@@ -98,6 +121,17 @@ def test_only_the_pointed_answer_clears_it(words):
         fainted().report("CT head", conclusion="Old lacunar infarct.", at=YEAR),
         ruled_out().report("ECG", at=5 * DAY, presentedForm=PDF),
         fainted().observe("Speech", 300, "exam", valueString="Normal"),
+        ruled_out().order("XR chest", status="completed", reasonCode=[{"text": "Chest pain, r/o pneumothorax"}]),
+        ruled_out().give("acetaminophen", 190, ORAL, reasonCode=[{"text": "Mild pain (1-3)"}]),
+        ruled_out().takes("atenolol", dateAsserted=before(150), reasonCode=[{"text": "Essential tremor"}]),
+        ruled_out().diagnose("icd10|R07.9", severity={"text": "Mild"}, onsetString="2 hours ago, brief"),
+        ruled_out().diagnose("Murmur", YEAR, note=noted("No aortic stenosis on echo")),
+        ruled_out().takes("ibuprofen", "completed", dateAsserted=before(150), effectiveDateTime=before(230)),
+        ruled_out().lab("Gene panel", "No pathogenic variant", at=200 * DAY),
+        ruled_out().measure("hemoglobin", 14, 150, interpretation=[{"text": "Normal"}]),
+        ruled_out().edit("ed", priority={"text": "ESI 2 - Emergent"}, extension=[{"valueString": "General Hospital"}]),
+        ruled_out().observe("Triage level", 190, "survey", valueString="3 (scale 1-5)"),
+        placed(older_af(), "Resus 2", "active"),
     ],
 )
 def test_the_everyday_kind_costs_no_question(patient):
@@ -119,3 +153,26 @@ def test_the_disposition_of_a_finished_visit_is_not_read_in_hindsight():
 def test_the_discharge_hook_speaks_for_a_consultants_note():
     patient = fainted().order("Cardiology consult", status="completed", note=noted("Keep overnight."))
     assert patient.outcome(LEAVING).assessments
+
+
+def test_a_comment_on_a_key_image_is_read_with_the_report():
+    media = [{"comment": "Right pneumothorax, 3.5 cm"}]
+    patient = ruled_out().report("XR chest", status="partial", media=media)
+    assert "pneumothorax" in said(patient) and not goes_home(patient, findings_explained=True, **GENERAL)
+
+
+def test_a_legal_hold_on_the_patient_is_seen():
+    patient = ruled_out()
+    patient.resources[0]["extension"] = [{"valueCodeableConcept": {"text": "Involuntary hold"}}]
+    assert "Involuntary hold" in said(patient) and not goes_home(patient, **GENERAL)
+
+
+@pytest.mark.parametrize("make", [ruled_out, fainted, older_af])
+def test_signing_our_own_drafts_raises_no_question(make):
+    patient = make()
+    suggestions = [suggestion for card in patient.cards() for suggestion in card.get("suggestions", ())]
+    drafts = [action["resource"] for suggestion in suggestions for action in suggestion["actions"]]
+    assert any("reasonCode" in draft for draft in drafts)
+    for draft in [draft for draft in drafts if "reasonCode" in draft]:
+        patient.add(draft["resourceType"], **draft | {"status": "active", "intent": "order", "authoredOn": before(1)})
+    assert goes_home(patient), said(patient)

@@ -3,7 +3,17 @@
 from mappers.facts import DAY, YEAR
 from mappers.queries import Need
 from pathways.engine.gate import Gate
-from pathways.gates.unexplained import asides, called_off, care, earlier, history, measurements, results, vital_signs
+from pathways.gates.unexplained import (
+    asides,
+    called_off,
+    care,
+    earlier,
+    history,
+    indications,
+    measurements,
+    results,
+    vital_signs,
+)
 from pathways.limits import LIMITS
 from pathways.questions import FINDINGS_EXPLAINED
 from pathways.sources import DOSES, DRUG_LISTS, ORDERS, PROCEDURES, REPORTS, SURVEYS, observed
@@ -24,7 +34,12 @@ UNEXPLAINED_FINDING = Gate(
         "this visit in words that are not routine.",
         "Notable: a scan, a D-dimer, a consult or a procedure that is not routine was called off, and nothing of that "
         "name took its place; or anything was called off for a reason that is not routine.",
-        "Notable: the open visit has a bed planned, or a disposition, that is not the emergency department or home.",
+        "Notable: the open visit has a bed planned, or a disposition, that is not the emergency department or home. So "
+        "is the highest level of triage, a move to resuscitation, and a sentence in one of the visit's extensions.",
+        "Notable: the reason for a test or a treatment, or a detail of a diagnosis, is no harmless complaint.",
+        "Notable: the patient took a dose of a drug that is not routine in the day before arrival.",
+        "Notable: a note on an active diagnosis of any age speaks of the aorta, a valve or the coronary arteries.",
+        "Notable: a report of the last days is not plainly normal, whatever it is of.",
         "Notable: a test of the heart is charted as measurements with no report, and one is not routine or has no "
         "range. So is a recent test of the heart whose report we cannot read.",
         "Notable: a home drug was begun in the last days, or a gene test of the last year found a variant.",
@@ -54,11 +69,13 @@ UNEXPLAINED_FINDING = Gate(
         care.drugs,
         care.repeated_doses,
         care.procedures_and_orders,
+        care.taken_just_before,
         care.new_at_home,
         called_off.called_off,
         asides.remarks,
         asides.drug_remarks,
-        asides.destinations,
+        asides.on_the_visit,
+        indications.indications,
         asides.other_entries,
         history.notable_history,
         history.recent_care,
@@ -66,6 +83,8 @@ UNEXPLAINED_FINDING = Gate(
         history.repeated_visits,
         earlier.earlier_reports,
         earlier.earlier_cardiac_results,
+        earlier.late_results,
+        earlier.lasting_remarks,
         earlier.before_arrival,
         measurements.measurements,
         history.notable_for_the_pathway,

@@ -28,6 +28,7 @@ LASTING = concepts.CORONARY.union(
 IN_A_RELATIVE = re.compile(r"sudden|arrest|long qt|brugada|cardiomyopath|marfan|dissection", re.IGNORECASE)
 # An order's note that says what to do if something happens does not say that it has.
 INSTRUCTION = re.compile(r"\b(if|notify|call|prn|as needed|unless|routine|within)\b", re.IGNORECASE)
+DIRECTIONS = re.compile(r"\b(max\w*|give|administer|take|do not|dilute|flush|infuse|target dose)\b", re.IGNORECASE)
 # A laboratory's note on its method is the same for everyone.
 METHOD = re.compile(
     r"referenc|range|calculat|equation|estimat|method|assay|percentile|interpret|cut.?off|verified|replicate|"
@@ -55,9 +56,11 @@ def drug_remarks(workup: Workup) -> Iterator[Finding]:
     case = workup.case
     for drug in [drug for drug in case.drugs if drug.remarks]:
         is_new = case.visit.holds(drug, LEAD_IN) or max(drug.charted, drug.remarked) >= case.visit.since(LEAD_IN)
-        is_directions = drug.ordered and drug.status == "taken" and case.visit.holds(drug)
         unknown = [note for note in drug.remarks if not case.options.routine.is_note(note)]
-        if is_new and unknown and not is_directions:
+        if drug.ordered and drug.status == "taken" and case.visit.holds(drug):
+            unknown = [n for n in unknown if not (drug.for_home or INSTRUCTION.search(n) or DIRECTIONS.search(n))]
+        # A hold still stands, however old the order is.
+        if unknown and (is_new or drug.status == "held"):
             finding = notable(case, drug, f"note on {name_of(drug, 'a drug')}: “{excerpt(unknown)}”")
             yield replace(finding, quiet=True, since=max(case.in_view_since(drug), min(drug.remarked, case.now)))
 
@@ -90,7 +93,7 @@ def other_entries(workup: Workup) -> Iterator[Finding]:
         )
 
 
-def destinations(workup: Workup) -> Iterator[Finding]:
+def on_the_visit(workup: Workup) -> Iterator[Finding]:
     case = workup.case
     for aside in case.chart.asides:
         if aside.kind == "Encounter" and case.visit.holds(aside) and not case.options.routine.is_place(aside.label):

@@ -1,12 +1,13 @@
 """Tests, procedures and doses of this visit that were wanted, and then called off."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from mappers.facts import CalledOff, Fact
+from mappers.facts import DAY, CalledOff, Fact
 from pathways.assessment import Finding
 from pathways.concepts import group
 from pathways.engine.workup import Workup
-from pathways.gates.notable import name_of, notable
+from pathways.gates.notable import ago, name_of, notable
 from pathways.gates.pending import is_a_scan
 from pathways.gates.unexplained.care import is_routine_procedure
 from pathways.phrases import excerpt
@@ -19,18 +20,24 @@ FOR_A_SUSPICION = group("d_dimer", "consult")
 
 def called_off(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    called = [work for work in case.known(case.chart.called_off) if case.visit.holds(work, ON_ARRIVAL)]
-    standing = _standing_work(case) if called else set()
+    called = case.known(case.chart.called_off)
+    today = [work for work in called if case.visit.holds(work, ON_ARRIVAL)]
+    standing = _standing_work(case) if today else set()
     for work in called:
-        name = name_of(work, "something with no name")
-        if unknown := [note for note in work.remarks if not case.options.routine.is_note(note)]:
-            yield notable(case, work, f"{name} was called off: “{excerpt(unknown)}”")
-        elif _leaves_a_question(workup, work) and standing.isdisjoint(_names(work)):
-            yield notable(case, work, f"{name} was called off")
+        is_today = case.visit.holds(work, ON_ARRIVAL)
+        is_open = is_today and _leaves_a_question(workup, work) and standing.isdisjoint(_names(work))
+        # Why last week's cardioversion was put off may still hold.
+        is_recent = case.within(work, case.limits.recent_days * DAY) and work.is_any(workup.round.treatments)
+        unknown = [note for note in work.remarks if not case.options.routine.is_note(note)]
+        if is_open or (unknown and (is_today or (is_recent and not work.is_drug))):
+            when = "" if is_today else f" {ago(case, work)}"
+            text = f"{name_of(work, 'something with no name')} was called off{when}"
+            finding = notable(case, work, f"{text}: “{excerpt(unknown)}”" if unknown else text)
+            yield replace(finding, quiet=not is_open)
 
 
 def _leaves_a_question(workup: Workup, work: CalledOff) -> bool:
-    if work.is_dose:
+    if work.is_drug:
         return False
     if is_a_scan(work) or work.is_any(FOR_A_SUSPICION) or work.meaning.measure in FOR_A_SUSPICION:
         return True

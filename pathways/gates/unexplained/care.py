@@ -14,7 +14,7 @@ from pathways.gates.treatment import RESCUE, is_stomach_mixture
 from pathways.record.case import Case
 from pathways.record.medicines import doses_in_visit, is_taken_at_home
 from pathways.record.picking import of_kind
-from pathways.record.visit import ON_ARRIVAL
+from pathways.record.visit import LEAD_IN, ON_ARRIVAL
 
 # Tests are judged by their results, and the rest by the gates on oxygen and treatment.
 EVERYDAY = concepts.IMAGING | group(
@@ -129,6 +129,17 @@ def is_routine_procedure(workup: Workup, work: Fact) -> bool:
         return True
     is_a_test = work.is_any(EVERYDAY) and not work.is_any(INVASIVE) and not BY_NEEDLE.search(work.label)
     return is_a_test or workup.case.options.routine.is_procedure(work.label)
+
+
+def taken_just_before(workup: Workup) -> Iterator[Finding]:
+    """One dose that is reported and not ordered, such as the patient's own epinephrine."""
+    case = workup.case
+    reported = [drug for drug in case.drugs if drug.status == "completed" and not drug.ordered]
+    single = [drug for drug in reported if drug.dated_by == "event" and drug.time >= case.visit.since(LEAD_IN)]
+    at_home = _home_drugs(case) if single else {}
+    for drug in {drug.label: drug for drug in single}.values():
+        if not _is_routine_drug(workup, drug, at_home):
+            yield notable(case, drug, f"{name_of(drug, 'an unnamed drug')} taken before arrival")
 
 
 def new_at_home(workup: Workup) -> Iterator[Finding]:

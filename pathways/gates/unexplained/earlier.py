@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import filterfalse
 
-from mappers.facts import DAY, UNDATED, YEAR, Reading
+from mappers.facts import DAY, HOUR, UNDATED, YEAR, Reading
 from pathways import concepts
 from pathways.assessment import Finding
 from pathways.concepts import group
@@ -19,6 +19,7 @@ from pathways.questions import ECG_REASSURING
 from pathways.record.case import Case
 from pathways.record.flags import above_its_limit
 from pathways.record.picking import of_kind
+from pathways.record.statements import clauses
 from pathways.record.studies import Study
 from pathways.record.visit import LEAD_IN, ON_ARRIVAL
 from pathways.reports.old_findings import is_unremarkable
@@ -27,6 +28,7 @@ from pathways.sources import newest_readable
 # What a scan says of these does not heal, and often never reaches the problem list.
 LASTING = re.compile(r"aort|aneurysm|coronar|\b(lad|rca|lcx)\b|valv|ventric|cardiomyopath", re.IGNORECASE)
 PATHOGENIC = re.compile(r"pathogenic|positive", re.IGNORECASE)
+VARIANT = re.compile(r"(?<!no )(?<!non-)\bpathogenic", re.IGNORECASE)
 SERIOUS_IF_RECENT = concepts.VENOUS_CLOT | group("aortic_dissection")
 
 
@@ -52,7 +54,9 @@ def _from_report(case: Case, study: Study) -> Finding | None:
     if not study.text:  # such as a PDF. An old ECG is seldom anything else
         is_wanted = _is_recent(case, study) and entry.is_any(group("cardiac_test", "rhythm_monitor"))
         return from_history(entry, f"{study.name} {ago(case, entry)}, which we cannot read") if is_wanted else None
-    if _is_recent(case, study) or entry.time == UNDATED:
+    if case.within(entry, case.limits.recent_visit_hours * HOUR):  # the patient may have been sent in for it
+        quotes = () if said.only_af else said.unpassed
+    elif _is_recent(case, study) or entry.time == UNDATED:
         quotes = said.unpassed if said.serious or (is_cardiac and not said.only_af) else _lasting(study)
     elif study.kind == "ecg":
         quotes = said.unpassed if said.serious else ()
@@ -87,6 +91,27 @@ def earlier_cardiac_results(workup: Workup) -> Iterator[Finding]:
     genes = case.results.history("genetic_variant", YEAR)
     for gene in [r for r in genes if r.quoted.lower() == "present" or PATHOGENIC.search(r.quoted)][-1:]:
         yield from_history(gene, f"a gene test {ago(case, gene)} found a variant")
+
+
+def late_results(workup: Workup) -> Iterator[Finding]:
+    """A gene test or a culture is reported weeks after it was drawn."""
+    case = workup.case
+    since = case.now - case.limits.recent_days * DAY
+    for reading in case.known(case.chart.observations.worded_results()):
+        if reading.until >= since or not reading.has_result or not case.results.is_issued(reading):
+            continue
+        if VARIANT.search(reading.quoted) or (reading.issued >= since and why_not_routine(workup, reading)):
+            yield _from_result(case, reading)
+
+
+def lasting_remarks(workup: Workup) -> Iterator[Finding]:
+    """The size of an aorta may stand only beside a vague diagnosis."""
+    case = workup.case
+    for diagnosis in [diagnosis for diagnosis in case.diagnoses.listed if diagnosis.remarks]:
+        stated = (said for remark in diagnosis.remarks for said, _ in clauses(remark))
+        lasting = [said for said in stated if LASTING.search(said) and not is_unremarkable(said)]
+        if lasting and case.diagnoses.is_active(diagnosis) and diagnosis not in case.diagnoses.of_visit:
+            yield from_history(diagnosis, f"note on {name_of(diagnosis, 'a diagnosis')}: “{excerpt(lasting)}”")
 
 
 def before_arrival(workup: Workup) -> Iterator[Finding]:

@@ -35,7 +35,9 @@ def measurements(workup: Workup) -> Iterator[Finding]:
         by_time.setdefault(parts[0].time, []).extend(_not_routine(workup, parts))
     for odd in filter(None, by_time.values()):
         newest = max(odd, key=lambda reading: reading.charted)
-        values = [f"{name_of(reading, 'a measurement')} {reading.quoted[:60]}" for reading in odd]
+        values = [
+            f"{reading.site[:40]} {name_of(reading, 'a measurement')} {reading.quoted[:60]}".strip() for reading in odd
+        ]
         when = "" if case.results.is_of_visit(newest) else f" {ago(case, newest)}"
         finding = from_history(newest, f"measured{when}: {some_of(values, MOST_LISTED)}")
         yield replace(finding, quiet=all(map(_has_no_range, odd)))
@@ -46,13 +48,13 @@ def _not_routine(workup: Workup, parts: list[Reading]) -> list[Reading]:
     case = workup.case
     if any(part.is_any(TRACINGS) for part in parts):
         return []
-    is_cardiac = any(OF_THE_HEART.search(part.label) for part in parts)
+    is_cardiac = any(OF_THE_HEART.search(f"{part.label} {part.site}") for part in parts)
     if not (is_cardiac or case.within(parts[0], case.limits.recent_days * DAY)):
         return []
     return [
         part
         for part in parts
-        if (is_cardiac and _has_no_range(part))
+        if _has_no_range(part)
         or (part.has_result and not case.results.is_of_visit(part) and why_not_routine(workup, part))
     ]
 

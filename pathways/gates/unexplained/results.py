@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from mappers.asides import IMMEDIATE
 from mappers.facts import Reading
 from mappers.units import MEASURES, spelling
 from pathways import concepts
@@ -84,6 +85,8 @@ def why_not_routine(workup: Workup, reading: Reading) -> str | None:
     norm = reading.norm
     if norm.side == "normal" and norm.number is not None and not reading.critical:
         return None
+    if reading.is_a("acuity") and IMMEDIATE.search(reading.quoted):
+        return "the highest"
     if reading.is_any(JUDGED_ELSEWHERE) and not (reading.unreadable and reading.measure == "systolic_bp"):
         return None
     if is_settled_test(workup.case, reading):

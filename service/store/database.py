@@ -8,11 +8,11 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from typing import TypeVar
 
-from sqlalchemy import Connection, column, inspect, select, table
+from sqlalchemy import Connection, inspect, select
 
 from service.store.backends import backend_for
 from service.store.errors import Fault, StoreError, StoreRefused, StoreUnavailable, name_of
-from service.store.tables import FORMAT, FORMAT_TABLE
+from service.store.tables import FORMAT, FORMAT_TABLE, metadata, store_format
 
 T = TypeVar("T")
 log = logging.getLogger("service.store")
@@ -26,13 +26,19 @@ def stored_format(connection: Connection) -> int:
     """The number of the store's format, 0 for an empty database. A format that we do not know is refused."""
     if not inspect(connection).has_table(FORMAT_TABLE):
         return 0
-    found = int(connection.scalar(select(table(FORMAT_TABLE, column("version_num")))) or 0)
+    found = int(connection.scalar(select(store_format)) or 0)
     if found > FORMAT:
         raise StoreRefused(
             f"the store has format {found}, written by a newer release; this release reads up to format {FORMAT}. "
             "Upgrade cardiac-cds, or restore a backup from before the upgrade"
         )
     return found
+
+
+def _create_tables(connection: Connection) -> None:
+    metadata.create_all(connection, checkfirst=False)  # Another program's table of the same name is an error.
+    store_format.create(connection, checkfirst=True)
+    connection.execute(store_format.insert().values(version_num=str(FORMAT)))
 
 
 class Database:
@@ -52,10 +58,12 @@ class Database:
                 return
             with self.backend.migrating() as connection:
                 found = stored_format(connection)
-                if not found and self.backend.spool_folder.exists():  # Calls have been recorded from here before.
-                    log.warning("there was no store at %s, so an empty one is made", self.backend.place)
-                if found < FORMAT:
-                    from service.store.migrations import upgrade  # Alembic is large, and seldom needed.
+                if not found:
+                    if self.backend.spool_folder.exists():  # Calls have been recorded from here before.
+                        log.warning("there was no store at %s, so an empty one is made", self.backend.place)
+                    _create_tables(connection)
+                elif found < FORMAT:
+                    from service.store.migrations import upgrade  # Alembic would cost every worker 9 MB.
 
                     upgrade(connection)
             self._migrated = True

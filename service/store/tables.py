@@ -3,10 +3,29 @@
 A change here needs a migration and a new FORMAT.
 """
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    LargeBinary,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    Text,
+)
 
 FORMAT = 1
 FORMAT_TABLE = "store_format"
+
+# As Alembic makes it. It is Alembic's own, and so stands apart from the tables that migrations describe.
+store_format = Table(
+    FORMAT_TABLE,
+    MetaData(),
+    Column("version_num", String(32)),
+    PrimaryKeyConstraint("version_num", name=f"{FORMAT_TABLE}_pkc"),
+)
 
 metadata = MetaData()
 

@@ -21,7 +21,6 @@ pytestmark = pytest.mark.integration
 
 WORKER = """
 import sys
-import service.store.migrations
 from service.store.options import StoreOptions
 from service.store.store import Store
 store = Store(StoreOptions(sys.argv[1]))

@@ -7,7 +7,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from service.store import answers
+from service.store import answers, migrations
 from service.store.errors import StoreRefused, StoreUnavailable
 from service.store.printout import card_text
 from service.store.tables import FORMAT, FORMAT_TABLE, metadata
@@ -67,11 +67,25 @@ def test_a_spool_of_format_1_reaches_the_store(store):
     assert sql(store, "SELECT patient_id FROM calls") == [("no-card",)]
 
 
-def test_the_migrations_make_the_tables_that_the_code_expects(store):
+@pytest.mark.parametrize("by_migrations", [True, False], ids=["migrated", "new"])
+def test_a_store_has_the_tables_that_the_code_expects(new_store, by_migrations):
+    store = new_store()
+    if by_migrations:
+        with store.database.backend.migrating() as connection:
+            migrations.upgrade(connection)
+    store.open()
     with store.database.backend.snapshot() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": FORMAT_TABLE})
         assert compare_metadata(context, metadata) == []
         assert context.get_current_revision() == str(FORMAT)
+
+
+def test_another_programs_table_is_not_taken_for_ours(new_store):
+    store = new_store()
+    with store.database.backend.migrating() as connection:
+        connection.exec_driver_sql("CREATE TABLE calls (caller TEXT)")
+    with pytest.raises(StoreUnavailable):
+        store.open()
 
 
 def test_a_store_from_a_newer_release_is_refused(store, new_store):

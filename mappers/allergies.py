@@ -3,7 +3,7 @@
 from mappers import resources as fhir
 from mappers.context import VOID, Context
 from mappers.facts import Allergy
-from mappers.meanings import codes_in, drug_meaning
+from mappers.meanings import codes_in
 from mappers.records import Supply
 
 NO_DRUG_CATEGORIES = frozenset({"food", "environment"})
@@ -25,7 +25,7 @@ def _read(context: Context, entry: fhir.AllergyIntolerance) -> list[Allergy]:
     return [
         Allergy(
             source=f"AllergyIntolerance/{entry.id}",
-            meaning=drug_meaning(context.terminology, (substance,)),
+            meaning=context.meanings.of_drug[substance,],
             may_be_a_drug=not categories or not categories <= NO_DRUG_CATEGORIES,
         )
         for substance in list(filter(None, named)) or [fhir.Concept()]

@@ -6,7 +6,7 @@ from mappers import resources as fhir
 from mappers.context import Context, start_of
 from mappers.drugs import Drugs
 from mappers.facts import CalledOff
-from mappers.meanings import remarks_in, work_meaning
+from mappers.meanings import remarks_in
 
 CALLED_OFF = frozenset({"revoked", "cancelled", "not-done"})
 
@@ -17,14 +17,14 @@ def read_called_off(context: Context, drugs: Drugs) -> Iterator[CalledOff]:
 
     records = context.records
     for order in filter(is_called_off, records.of(fhir.ServiceRequest)):
-        meaning = work_meaning(context.terminology, order.code or fhir.Concept(), fhir.each(order.category))
+        meaning = context.work(order.code, order.category)
         stamp = context.stamp_unrecorded(order, order.authored_on)
         yield CalledOff(**stamp, meaning=meaning, remarks=remarks_in(order.note))
     for procedure in filter(is_called_off, records.of(fhir.Procedure)):
         stamp = context.stamp_unrecorded(
             procedure, procedure.performed_date_time or start_of(procedure.performed_period)
         )
-        meaning = work_meaning(context.terminology, procedure.code or fhir.Concept(), ())
+        meaning = context.work(procedure.code, ())
         yield CalledOff(
             **stamp, meaning=meaning, remarks=remarks_in(procedure.note, *fhir.each(procedure.status_reason))
         )

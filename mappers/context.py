@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from mappers import resources as fhir
 from mappers.facts import UNDATED, Damage, DatedBy, Meaning
-from mappers.meanings import NO_MEANING, meaning_of
+from mappers.meanings import NO_MEANING, meanings_in
 from mappers.modifiers import unknown_modifier
 from mappers.records import Records
 from mappers.terminology import Terminology
@@ -17,6 +17,7 @@ from mappers.zones import doubt_about_dates
 
 VOID = frozenset({"entered-in-error", "cancelled", "refuted", "not-done"})
 NOT_ORDERED = frozenset({"proposal", "option"})  # intents
+UNCODED = fhir.Concept()
 Charted = fhir.Clinical | fhir.Observation
 
 
@@ -61,7 +62,7 @@ class Context:
         self._patient_ids = {patient.id, *(records.id_in(link.other.reference) for link in patient.link if link.other)}
         self._patient_identifiers = {identifier.value for identifier in patient.identifier}
         self._ids: dict[str, str] = {}
-        self._meanings: tuple[dict[fhir.Concept, Meaning], ...] = ({}, {})
+        self.meanings = meanings_in(terminology)
         self._classed: dict[object, Classed] = {}
         self.times = Times(self.zone)
 
@@ -159,10 +160,10 @@ class Context:
     def meaning(self, concept: fhir.Concept | None, *, procedure: bool = False) -> Meaning:
         if concept is None:
             return NO_MEANING
-        seen = self._meanings[procedure]
-        if (found := seen.get(concept)) is None:
-            found = seen[concept] = meaning_of(self.terminology, concept, procedure)
-        return found
+        return (self.meanings.of_procedure if procedure else self.meanings.of_code)[concept]
+
+    def work(self, code: fhir.Concept | None, categories: fhir.Concepts) -> Meaning:
+        return self.meanings.of_work[code or UNCODED, *fhir.each(categories)]
 
     def indications(self, work: fhir.ServiceRequest | fhir.Procedure | fhir.DrugUse) -> tuple[Meaning, ...]:
         """A Condition that it refers to speaks for itself, if we have it."""

@@ -8,7 +8,7 @@ from mappers import directions
 from mappers import resources as fhir
 from mappers.context import NOT_ORDERED, Context, start_of
 from mappers.facts import UNDATED, Dose, Drug, Meaning
-from mappers.meanings import codes_in, drug_meaning, label_of, remarks_in
+from mappers.meanings import codes_in, label_of, remarks_in
 
 STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "": "taken",
@@ -186,7 +186,7 @@ class Drugs:
         key = (use.medication_codeable_concept, use.medication_reference, use.contained)
         if key not in self._identities:
             descriptions = tuple(self._descriptions(*key))
-            meaning = drug_meaning(self._context.terminology, descriptions)
+            meaning = self._context.meanings.of_drug[descriptions]
             self._identities[key] = meaning, list(map(label_of, descriptions))
         return self._identities[key]
 

@@ -1,12 +1,13 @@
 """A CodeableConcept → what it means to us."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
 from mappers import resources as fhir
 from mappers.facts import Meaning
+from mappers.memory import Memory
 from mappers.names import measure_by_name
 from mappers.terminology import NOTHING, Terminology
 from mappers.units import MEASURES
@@ -28,9 +29,6 @@ ALSO_OUTSIDE_BLOOD = frozenset(
 )
 # HL7 v2 table 0074, often sent with no system.
 REPORT_SECTIONS = {"rad": "imaging", "lab": "laboratory"}
-# The same few codes fill every chart, so their meanings are remembered. These bounds keep that small.
-REMEMBERED = 4096
-LONGEST_REMEMBERED = 1000
 
 
 def label_of(concept: fhir.Concept) -> str:
@@ -53,22 +51,28 @@ def codes_in(status: fhir.Concepts | str) -> set[str]:
     return codes or {label_of(concept).lower() for concept in concepts} - {""}
 
 
-def is_small(concept: fhir.Concept) -> bool:
-    size = len(concept.text)
-    for coding in concept.coding:
-        size += len(coding.system) + len(coding.code) + len(coding.display) + 20
-    return size <= LONGEST_REMEMBERED
+class Meanings:
+    """What one terminology makes of each code, drug and piece of work."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self.of_code = Memory(partial(_meaning, terminology, procedure=False), size_of)
+        self.of_procedure = Memory(partial(_meaning, terminology, procedure=True), size_of)
+        self.of_drug = Memory(partial(_drug_meaning, terminology), _size_of_all)
+        # By its code, then its categories.
+        self.of_work = Memory(partial(_work_meaning, terminology), _size_of_all)
 
 
-def _all_small(concepts: tuple[fhir.Concept, ...]) -> bool:
-    return len(concepts) <= 4 and all(map(is_small, concepts))
+meanings_in = lru_cache(4)(Meanings)
 
 
-def meaning_of(terminology: Terminology, concept: fhir.Concept, procedure: bool) -> Meaning:
-    return (_meaning if is_small(concept) else _meaning.__wrapped__)(terminology, concept, procedure)
+def size_of(concept: fhir.Concept) -> int:
+    return len(concept.text) + sum(len(c.system) + len(c.code) + len(c.display) + 50 for c in concept.coding) + 50
 
 
-@lru_cache(REMEMBERED)
+def _size_of_all(concepts: tuple[fhir.Concept, ...]) -> int:
+    return sum(map(size_of, concepts))
+
+
 def _meaning(terminology: Terminology, concept: fhir.Concept, procedure: bool) -> Meaning:
     label = label_of(concept)
     codings = [(terminology.system(coding.system), coding) for coding in concept.coding if coding.code]
@@ -118,11 +122,6 @@ def _measure(concepts: frozenset[str], label: str, *, has_loinc: bool) -> str:
     return min(concepts & MEASURES.keys(), default="heart_rate" if "peripheral_pulse" in concepts else "")
 
 
-def drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:
-    return (_drug_meaning if _all_small(descriptions) else _drug_meaning.__wrapped__)(terminology, descriptions)
-
-
-@lru_cache(REMEMBERED)
 def _drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ...]) -> Meaning:
     concepts: set[str] = set()
     for description in descriptions:
@@ -138,16 +137,10 @@ def _drug_meaning(terminology: Terminology, descriptions: tuple[fhir.Concept, ..
     )
 
 
-def work_meaning(terminology: Terminology, code: fhir.Concept, categories: tuple[fhir.Concept, ...]) -> Meaning:
+def _work_meaning(terminology: Terminology, named: tuple[fhir.Concept, ...]) -> Meaning:
     """What is ordered or reported, with the kind of work that its category or its name shows it to be."""
-    return (_work_meaning if _all_small((code, *categories)) else _work_meaning.__wrapped__)(
-        terminology, code, categories
-    )
-
-
-@lru_cache(REMEMBERED)
-def _work_meaning(terminology: Terminology, code: fhir.Concept, categories: tuple[fhir.Concept, ...]) -> Meaning:
-    meaning = meaning_of(terminology, code, procedure=True)
+    code, categories = named[0], named[1:]
+    meaning = _meaning(terminology, code, procedure=True)
     kinds = {REPORT_SECTIONS[section] for section in codes_in(categories) & REPORT_SECTIONS.keys()}
-    kinds = kinds.union(*(meaning_of(terminology, category, procedure=True).concepts for category in categories))
+    kinds = kinds.union(*(_meaning(terminology, category, procedure=True).concepts for category in categories))
     return replace(meaning, concepts=meaning.concepts | kinds | terminology.order_words(label_of(code)))

@@ -29,7 +29,7 @@ class Observations:
         self._timelines: dict[str, Timeline[fhir.Observation]] = {}  # by concept
         self._read: dict[int, list[Reading]] = {}
         self._by_link: dict[str | fhir.Reference, list[Entry]] = defaultdict(list)
-        by_code: dict[fhir.Concept | None, list[Entry]] = defaultdict(list)
+        by_code: dict[bytes, list[Entry]] = defaultdict(list)
         # This loop runs for most of a chart, so the usual case is decided without a call.
         patient, times, entries, by_link = context.patient_reference, context.times, self._entries, self._by_link
         for observation in observations:
@@ -45,12 +45,12 @@ class Observations:
             entries.append(entry)
             if link := observation.encounter or observation.context:
                 by_link[link.reference or link].append(entry)
-            by_code[observation.code].append(entry)
+            by_code[bytes(observation.code_json)].append(entry)
             for component in observation.component:
-                by_code[component.code].append(entry)
+                by_code[bytes(component.code_json)].append(entry)
         self._unmeasured: list[list[Entry]] = []
         for code, coded in by_code.items():
-            meaning = context.meaning(code)
+            meaning = context.meaning(fhir.CODES[code])
             if not meaning.measure and (not meaning.concepts or meaning.concepts & STUDIES):
                 self._unmeasured.append(coded)
             for concept in meaning.concepts:

@@ -1,9 +1,12 @@
 """Views of the FHIR R4 fields that we read. They also take the STU3 shapes that some EHRs label R4."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, get_args
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
+from msgspec.json import Decoder
+
+from mappers.memory import Memory
 
 
 class View(Struct, frozen=True, rename="camel", gc=False):
@@ -19,7 +22,7 @@ class Coding(View, frozen=True):
     display: str = ""
 
 
-class Concept(View, frozen=True):
+class Concept(View, frozen=True, cache_hash=True):
     coding: tuple[Coding, ...] = ()
     text: str = ""
 
@@ -219,9 +222,16 @@ class Unread(View, frozen=True):
     """A kind of value that we cannot read, and must not take for no value."""
 
 
+CODES: Memory[bytes, Concept | None] = Memory(Decoder(Concept | None).decode, len)
+CATEGORIES: Memory[bytes, Concepts] = Memory(Decoder(Concepts).decode, len)
+RANGES: Memory[bytes, tuple[Range, ...]] = Memory(Decoder(tuple[Range, ...]).decode, len)
+
+
 class Component(View, frozen=True):
+    """What every result of one test repeats is kept as JSON, and decoded once for them all."""
+
     modifier_extension: tuple[Extension, ...] = ()
-    code: Concept | None = None
+    code_json: Raw = field(default=Raw(b"null"), name="code")
     value_quantity: Quantity | None = None
     value_codeable_concept: Concept | None = None
     value_string: str = ""
@@ -232,7 +242,15 @@ class Component(View, frozen=True):
     value_sampled_data: Unread | None = None
     data_absent_reason: Concept | None = None
     interpretation: Concepts = ()
-    reference_range: tuple[Range, ...] = ()
+    range_json: Raw = field(default=Raw(b"[]"), name="referenceRange")
+
+    @property
+    def code(self) -> Concept | None:
+        return CODES[bytes(self.code_json)]
+
+    @property
+    def reference_range(self) -> tuple[Range, ...]:
+        return RANGES[bytes(self.range_json)]
 
 
 class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
@@ -242,7 +260,7 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     subject: Reference | None = None
     encounter: Reference | None = None
     context: Reference | None = None
-    category: Concepts = ()
+    category_json: Raw = field(default=Raw(b"[]"), name="category")
     effective_date_time: str = ""
     effective_instant: str = ""
     effective_timing: Timing | None = None
@@ -253,6 +271,21 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     method: Concept | None = None
     note: tuple[Note, ...] | Note = ()
     component: tuple[Component, ...] = ()
+
+    @property
+    def category(self) -> Concepts:
+        return CATEGORIES[bytes(self.category_json)]
+
+
+def check_repeated_fields(observations: Iterable[Observation]) -> None:
+    """Raises as decoding them in place would have."""
+    for observation in observations:
+        CODES[bytes(observation.code_json)]
+        CATEGORIES[bytes(observation.category_json)]
+        RANGES[bytes(observation.range_json)]
+        for component in observation.component:
+            CODES[bytes(component.code_json)]
+            RANGES[bytes(component.range_json)]
 
 
 class DoseAndRate(View, frozen=True):

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from mappers import resources as fhir
 from mappers.context import NOT_ORDERED, Context, source_of, start_of
 from mappers.decoding import decode_resource
-from mappers.facts import Damage, Meaning, Order, Procedure, Report
-from mappers.meanings import NO_MEANING, remarks_in, work_meaning
+from mappers.facts import Damage, Order, Procedure, Report
+from mappers.meanings import NO_MEANING, remarks_in
 from mappers.report_text import ReportTexts
 
 PROCEDURE_STATUSES: dict[str, Literal["planned", "in-progress", "abandoned"]] = {
@@ -55,7 +55,7 @@ def read_order(context: Context, order: fhir.ServiceRequest, *, signing: bool = 
     repeat = order.occurrence_timing.repeat if order.occurrence_timing else None
     return Order(
         **context.stamp(order, "", order.authored_on),
-        meaning=_classified(context, order.code, order.category),
+        meaning=context.work(order.code, order.category),
         status="signing" if signing else "draft" if proposed else ORDER_STATUSES.get(status, "active"),
         remarks=remarks_in(order.note, *fhir.each(order.order_detail)),
         indications=context.indications(order),
@@ -78,7 +78,7 @@ def _dated(report: fhir.DiagnosticReport) -> str:
 
 
 def _read_report(context: Context, report: fhir.DiagnosticReport, texts: ReportTexts) -> Report:
-    status, meaning = report.status.lower(), _classified(context, report.code, report.category)
+    status, meaning = report.status.lower(), context.work(report.code, report.category)
     conclusions = tuple(found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts)
     final = status not in ("registered", "partial") and (status != "preliminary" or bool(conclusions or report.result))
     text, unread = texts.of(report)
@@ -113,14 +113,10 @@ def contained_results(context: Context, report: fhir.DiagnosticReport) -> Iterat
                 effective_date_time=drawn,
                 issued=result.issued or report.issued,
                 encounter=result.encounter or report.encounter,
-                category=result.category or report.category,
+                category_json=msgspec.Raw(msgspec.json.encode(result.category or report.category)),
                 based_on=result.based_on or report.based_on,
             )
         elif inner.get("resourceType") == "Observation":
             context.damage.add(
                 Damage(source=source_of(report), meaning=NO_MEANING, kind="DiagnosticReport", classified=False)
             )
-
-
-def _classified(context: Context, code: fhir.Concept | None, categories: fhir.Concepts) -> Meaning:
-    return work_meaning(context.terminology, code or fhir.Concept(), fhir.each(categories))

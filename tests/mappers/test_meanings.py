@@ -3,7 +3,7 @@
 import pytest
 
 from mappers import resources as fhir
-from mappers.meanings import meaning_of
+from mappers.meanings import meanings_in
 from mappers.names import is_namesake
 from mappers.units import MEASURES
 from tests.patients import TERMINOLOGY
@@ -12,7 +12,8 @@ from tests.patients import TERMINOLOGY
 def meaning(text, code="", procedure=False):
     system, _, code = code.partition("|")
     coding = (fhir.Coding(system=system, code=code),) if code else ()
-    return meaning_of(TERMINOLOGY, fhir.Concept(text=text, coding=coding), procedure)
+    meanings = meanings_in(TERMINOLOGY)
+    return (meanings.of_procedure if procedure else meanings.of_code)[fhir.Concept(text=text, coding=coding)]
 
 
 @pytest.mark.parametrize(

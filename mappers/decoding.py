@@ -6,15 +6,7 @@ from typing import Any
 
 import msgspec
 
-from mappers.resources import (
-    VIEWS,
-    AllergyIntolerance,
-    AnyResource,
-    Observation,
-    OperationOutcome,
-    View,
-    check_repeated_fields,
-)
+from mappers.resources import VIEWS, AllergyIntolerance, AnyResource, Observation, OperationOutcome, View
 from mappers.terminology import DATA
 from mappers.unread import KINDS, Skimmed, skim
 
@@ -121,28 +113,17 @@ def decode(json: Json) -> Document:
     if _is_a_flood(data):
         raise UnreadableError("it is not FHIR: it holds far more values than any chart of its size")
     try:
-        return _decode_whole(data)
+        whole = _whole.decode(data)
     except BAD_JSON:
         return _decode_apart(data, depth=1)
-
-
-def _decode_whole(json: Json) -> Document:
-    whole = _whole.decode(json)
     if not isinstance(whole, Bundle):
-        return Document([("", _checked(whole))])
+        return Document([("", whole)])
     observations = [entry.resource for entry in whole.entry if type(entry.resource) is Observation]
-    check_repeated_fields(observations)
     others = whole.entry if len(observations) < len(whole.entry) else ()
     entries: list[tuple[str, Decoded]] = [
         (e.full_url, e.resource) for e in others if type(e.resource) is not Observation
     ]
     return Document(entries, True, _next(whole.link), whole.total, observations)
-
-
-def _checked(resource: AnyResource) -> AnyResource:
-    if type(resource) is Observation:
-        check_repeated_fields([resource])
-    return resource
 
 
 def _is_a_flood(data: memoryview) -> bool:
@@ -212,19 +193,18 @@ def _decode_entry(raw: msgspec.Raw, depth: int) -> Iterator[tuple[str, Decoded]]
 
 def decode_resource(json: Json) -> Decoded:
     try:
-        return _checked(_resource.decode(json))
+        resource: AnyResource = _resource.decode(json)
     except BAD_JSON:
         return _salvage(json)
+    return resource
 
 
 def decode_lines(ndjson: bytes) -> Sequence[Decoded]:
     """Sound lines take one call; otherwise each is decoded apart."""
     try:
-        resources: list[AnyResource] = _resource.decode_lines(ndjson)
-        check_repeated_fields([resource for resource in resources if type(resource) is Observation])
+        return _resource.decode_lines(ndjson)
     except BAD_JSON:
         return [decode_resource(line) for line in ndjson.split(b"\n")]
-    return resources
 
 
 def _salvage(json: Json) -> Decoded:
@@ -253,7 +233,7 @@ def _fits(fields: dict[str, Any], name: str, view: type[AnyResource]) -> bool:
 
 
 def _as_view(fields: dict[str, Any], view: type[AnyResource]) -> AnyResource:
-    return _checked(msgspec.json.decode(msgspec.json.encode(fields), type=view))
+    return msgspec.json.decode(msgspec.json.encode(fields), type=view)
 
 
 def _without_nulls(value: Any) -> Any:

@@ -15,6 +15,7 @@ NORMAL_FLAGS = frozenset(
 )
 LOW_FLAGS = frozenset({"l", "ll", "lu", "l<", "low", "below low normal"})
 HIGH_FLAGS = frozenset({"h", "hh", "hu", "h>", "high", "above high normal"})
+NO_ENDS = (-inf, inf)
 UNIT = re.compile(r"(?![+-]|/\d)\S*(?: FEU| DDU)?\s*")
 FROM_A_LOWER_END = re.compile(r"^\s*\d{1,3}\s*-\s*(?=\d)")  # of "5-10 /HPF", the 10 counts
 WORDED_ENDS = re.compile(
@@ -24,16 +25,22 @@ WORDED_ENDS = re.compile(
 
 def read_norm(part: fhir.Component, sex: str) -> Norm:
     number, comparator, unit = _number(part)
-    flags = codes_in(part.interpretation) if part.interpretation else set()
-    low, high = _ends(part, sex, unit) if part.reference_range and number is not None else (-inf, inf)
-    # "<10" is not over a limit of 5, and ">60" is not under one of 90.
-    if number is not None and "<" not in comparator and (number > high or (number == high and comparator == ">")):
-        return Norm("high", number, high)
-    if number is not None and ">" not in comparator and number < low:
-        return Norm("low", number, low)
+    norm = Norm() if number is None else judge(number, comparator, ends_of(part, sex, unit))
+    if norm.limit is not None or not (flags := codes_in(part.interpretation)):
+        return norm
     if flags - NORMAL_FLAGS:
         return Norm("low" if flags & LOW_FLAGS else "high" if flags & HIGH_FLAGS else "flagged", number)
-    return Norm("normal" if flags or (low, high) != (-inf, inf) else "unknown", number)
+    return Norm("normal", number)
+
+
+def judge(number: float, comparator: str, ends: tuple[float, float]) -> Norm:
+    """By its range alone. "<10" is not over a limit of 5, and ">60" is not under one of 90."""
+    low, high = ends
+    if "<" not in comparator and (number > high or (number == high and comparator == ">")):
+        return Norm("high", number, high)
+    if ">" not in comparator and number < low:
+        return Norm("low", number, low)
+    return Norm("unknown" if ends == NO_ENDS else "normal", number)
 
 
 def _number(part: fhir.Component) -> tuple[float | None, str, str]:
@@ -51,9 +58,9 @@ def _number(part: fhir.Component) -> tuple[float | None, str, str]:
     return float(match[2]), COMPARATORS.get((match[1] or "").lower(), ""), unit_of(quantity) if quantity else ""
 
 
-def _ends(part: fhir.Component, sex: str, unit: str) -> tuple[float, float]:
+def ends_of(part: fhir.Component, sex: str, unit: str) -> tuple[float, float]:
     """The narrowest that the ranges allow. A drug's level may have only a therapeutic one."""
-    low, high = -inf, inf
+    low, high = NO_ENDS
     for span in normal_ranges(part, sex) or part.reference_range[:1]:
         if span.low or span.high:
             low, high = max(low, _end(span.low, unit, low)), min(high, _end(span.high, unit, high))

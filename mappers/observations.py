@@ -11,7 +11,8 @@ from mappers.context import Context
 from mappers.facts import UNDATED, Reading
 from mappers.meanings import codes_in
 from mappers.modifiers import only_blocking
-from mappers.readings import LABORATORY, clinical_time, read_observation
+from mappers.parts import LABORATORY
+from mappers.readings import clinical_time, read_observation
 from mappers.timeline import Timeline
 from mappers.times import NO_TIME, When
 
@@ -29,7 +30,7 @@ class Observations:
         self._timelines: dict[str, Timeline[fhir.Observation]] = {}  # by concept
         self._read: dict[int, list[Reading]] = {}
         self._by_link: dict[str | fhir.Reference, list[Entry]] = defaultdict(list)
-        by_code: dict[bytes, list[Entry]] = defaultdict(list)
+        by_test: dict[fhir.Test, list[Entry]] = defaultdict(list)
         # This loop runs for most of a chart, so the usual case is decided without a call.
         patient, times, entries, by_link = context.patient_reference, context.times, self._entries, self._by_link
         for observation in observations:
@@ -45,12 +46,12 @@ class Observations:
             entries.append(entry)
             if link := observation.encounter or observation.context:
                 by_link[link.reference or link].append(entry)
-            by_code[bytes(observation.code_json)].append(entry)
+            by_test[observation.test].append(entry)
             for component in observation.component:
-                by_code[bytes(component.code_json)].append(entry)
+                by_test[component.test].append(entry)
         self._unmeasured: list[list[Entry]] = []
-        for code, coded in by_code.items():
-            meaning = context.meaning(fhir.CODES[code])
+        for test, coded in by_test.items():
+            meaning = context.meaning(test.code)
             if not meaning.measure and (not meaning.concepts or meaning.concepts & STUDIES):
                 self._unmeasured.append(coded)
             for concept in meaning.concepts:

@@ -1,10 +1,11 @@
 """Views of the FHIR R4 fields that we read. They also take the STU3 shapes that some EHRs label R4."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TypeVar, get_args
 
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
+from msgspec.structs import force_setattr
 
 from mappers.memory import Memory
 
@@ -222,13 +223,19 @@ class Unread(View, frozen=True):
     """A kind of value that we cannot read, and must not take for no value."""
 
 
-CODES: Memory[bytes, Concept | None] = Memory(Decoder(Concept | None).decode, len)
-CATEGORIES: Memory[bytes, Concepts] = Memory(Decoder(Concepts).decode, len)
-RANGES: Memory[bytes, tuple[Range, ...]] = Memory(Decoder(tuple[Range, ...]).decode, len)
+class Test(Struct, frozen=True, eq=False, array_like=True, gc=False):
+    """What every result of one test repeats. They share one of these, which is compared by identity."""
+
+    code: Concept | None = None
+    reference_range: tuple[Range, ...] = ()
+    category: Concepts = ()
+
+
+_TESTS: Memory[bytes, Test] = Memory(Decoder(Test).decode, len)
 
 
 class Component(View, frozen=True):
-    """What every result of one test repeats is kept as JSON, and decoded once for them all."""
+    """Its test is two thirds of it, so that is left as JSON, and decoded only if it has not been seen before."""
 
     modifier_extension: tuple[Extension, ...] = ()
     code_json: Raw = field(default=Raw(b"null"), name="code")
@@ -243,14 +250,18 @@ class Component(View, frozen=True):
     data_absent_reason: Concept | None = None
     interpretation: Concepts = ()
     range_json: Raw = field(default=Raw(b"[]"), name="referenceRange")
+    test: Test = field(default=Test(), name="")  # no member of the JSON
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "test", _TESTS[b"[%b,%b]" % (self.code_json, self.range_json)])
 
     @property
     def code(self) -> Concept | None:
-        return CODES[bytes(self.code_json)]
+        return self.test.code
 
     @property
     def reference_range(self) -> tuple[Range, ...]:
-        return RANGES[bytes(self.range_json)]
+        return self.test.reference_range
 
 
 class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
@@ -272,20 +283,12 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     note: tuple[Note, ...] | Note = ()
     component: tuple[Component, ...] = ()
 
+    def __post_init__(self) -> None:
+        force_setattr(self, "test", _TESTS[b"[%b,%b,%b]" % (self.code_json, self.range_json, self.category_json)])
+
     @property
     def category(self) -> Concepts:
-        return CATEGORIES[bytes(self.category_json)]
-
-
-def check_repeated_fields(observations: Iterable[Observation]) -> None:
-    """Raises as decoding them in place would have."""
-    for observation in observations:
-        CODES[bytes(observation.code_json)]
-        CATEGORIES[bytes(observation.category_json)]
-        RANGES[bytes(observation.range_json)]
-        for component in observation.component:
-            CODES[bytes(component.code_json)]
-            RANGES[bytes(component.range_json)]
+        return self.test.category
 
 
 class DoseAndRate(View, frozen=True):

@@ -77,8 +77,13 @@ def why_absent(part: fhir.Component) -> tuple[str, ...]:
 
 
 def _quote_quantity(quantity: fhir.Quantity) -> str:
-    value = f"{quantity.value:.6g}" if isinstance(quantity.value, float) else quantity.value
-    return f"{quantity.comparator}{value} {quantity.unit or quantity.code}".strip()
+    unit = quantity.unit or quantity.code
+    said = quote_number(quantity.value, unit) if isinstance(quantity.value, float) else f"{quantity.value} {unit}"
+    return f"{quantity.comparator}{said}".strip()
+
+
+def quote_number(number: float, unit: str) -> str:
+    return f"{number:.6g} {unit}".rstrip()
 
 
 def read_amount(part: fhir.Component, measure: Measure) -> Amount | None:

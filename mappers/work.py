@@ -104,7 +104,7 @@ def _read_report(context: Context, report: fhir.DiagnosticReport, texts: ReportT
 def contained_results(context: Context, report: fhir.DiagnosticReport) -> Iterator[fhir.Observation]:
     """Some laboratories send their results only inside the report, which then dates them."""
     for inner in report.contained if context.counts(report) else ():
-        result = decode_resource(msgspec.json.encode(inner))
+        result = decode_resource(msgspec.json.encode(inner | {"category": inner.get("category") or report.category}))
         if isinstance(result, fhir.Observation):
             drawn = result.effective_date_time or report.effective_date_time or start_of(report.effective_period)
             yield replace(
@@ -113,7 +113,6 @@ def contained_results(context: Context, report: fhir.DiagnosticReport) -> Iterat
                 effective_date_time=drawn,
                 issued=result.issued or report.issued,
                 encounter=result.encounter or report.encounter,
-                category_json=msgspec.Raw(msgspec.json.encode(result.category or report.category)),
                 based_on=result.based_on or report.based_on,
             )
         elif inner.get("resourceType") == "Observation":

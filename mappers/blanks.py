@@ -11,8 +11,7 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from mappers import resources as fhir
-from mappers.context import Stamp
-from mappers.facts import Reading
+from mappers.facts import Reading, Stamp
 from mappers.meanings import Meanings
 from mappers.memory import Memory
 from mappers.norms import ends_of, judge
@@ -64,7 +63,7 @@ class Blanks:
         )
 
 
-blanks_for = lru_cache(8)(Blanks)
+blanks_for = lru_cache(48)(Blanks)
 
 
 def _blank(meanings: Meanings, sex: str, form: Form) -> Blank:

@@ -3,32 +3,23 @@
 from datetime import tzinfo
 from functools import cached_property
 from math import inf
-from typing import TypedDict
 
 from mappers import resources as fhir
-from mappers.facts import UNDATED, Damage, DatedBy, Meaning
+from mappers.blanks import blanks_for
+from mappers.facts import UNDATED, Damage, DatedBy, Meaning, Stamp
 from mappers.meanings import NO_MEANING, meanings_in
-from mappers.modifiers import unknown_modifier
+from mappers.modifiers import has_modifier, unknown_modifier
 from mappers.records import Records
 from mappers.terminology import Terminology
 from mappers.times import NO_TIME, Times, When
-from mappers.visit_kinds import Classed, classify
+from mappers.values import SEXES
+from mappers.visit_kinds import Classed
 from mappers.zones import doubt_about_dates
 
 VOID = frozenset({"entered-in-error", "cancelled", "refuted", "not-done"})
 NOT_ORDERED = frozenset({"proposal", "option"})  # intents
 UNCODED = fhir.Concept()
 Charted = fhir.Clinical | fhir.Observation
-
-
-class Stamp(TypedDict):
-    source: str
-    time: float
-    until: float
-    zone_doubt: float
-    charted: float
-    encounter: str
-    dated_by: DatedBy
 
 
 def source_of(resource: fhir.Resource | fhir.Observation) -> str:
@@ -63,17 +54,19 @@ class Context:
         self._patient_identifiers = {identifier.value for identifier in patient.identifier}
         self._ids: dict[str, str] = {}
         self.meanings = meanings_in(terminology)
-        self._classed: dict[object, Classed] = {}
+        self.blanks = blanks_for(self.meanings, self.sex if self.sex in SEXES else "")
         self.times = Times(self.zone)
 
     def counts(self, resource: Charted) -> bool:
-        return resource.status.lower() not in VOID and self.is_patient(resource.subject)
+        subject = resource.subject
+        is_own = (subject is not None and subject.reference == self.patient_reference) or self.is_patient(subject)
+        return is_own and resource.status.lower() not in VOID
 
     def modifier_of(self, resource: fhir.Resource | fhir.Observation) -> str | None:
         return unknown_modifier(resource, self.terminology.options.harmless_modifiers)
 
     def is_modified(self, resource: fhir.Resource | fhir.Observation) -> bool:
-        return self.modifier_of(resource) is not None
+        return has_modifier(resource) and self.modifier_of(resource) is not None
 
     def is_patient(self, subject: fhir.Reference | None) -> bool:
         if subject is None or subject.reference == self.patient_reference:
@@ -102,7 +95,7 @@ class Context:
         return self.id_in(resource.encounter or resource.context)
 
     def sources_in(self, kind: str, references: tuple[fhir.Reference, ...]) -> tuple[str, ...]:
-        return tuple(f"{kind}/{self.id_in(reference)}" for reference in references)
+        return tuple([f"{kind}/{self.id_in(reference)}" for reference in references]) if references else ()
 
     def when(self, resource: Charted, text: str) -> When:
         """A time that cannot be read might be today, so it counts as damage."""
@@ -114,8 +107,7 @@ class Context:
 
     def end(self, resource: Charted, text: str) -> float:
         """The last moment that an end may mean; infinite if there is none."""
-        until = self.when(resource, text)[1] if text else UNDATED
-        return inf if until == UNDATED else until
+        return inf if not text or (until := self.when(resource, text)[1]) == UNDATED else until
 
     def last_updated(self, resource: Charted) -> float:
         return (self.times[resource.meta.last_updated] or NO_TIME)[1] if resource.meta else UNDATED
@@ -173,10 +165,7 @@ class Context:
         return *map(self.meaning, fhir.each(work.reason_code)), *map(self.worded, filter(None, named))
 
     def classed(self, encounter: fhir.Encounter) -> Classed:
-        key = (encounter.class_, encounter.type)
-        if (found := self._classed.get(key)) is None:
-            found = self._classed[key] = classify(self.terminology, *key)
-        return found
+        return self.meanings.of_class[encounter.class_, encounter.type]
 
     def worded(self, text: str) -> Meaning:
         return self.meaning(fhir.Concept(text=text))

@@ -75,6 +75,16 @@ class Document(msgspec.Struct):
     total: int | None = None
     observations: list[Observation] = []  # most of a chart, and nothing that we read refers to their fullUrl
 
+    def kinds(self) -> frozenset[str]:
+        """The types that it holds, of those that we interpret."""
+        views = {type(entry) for _, entry in self.entries}
+        if Damaged in views:
+            kept = (entry.resource for _, entry in self.entries if isinstance(entry, Damaged))
+            views |= set(map(type, kept)) - {type(None), Observation, AllergyIntolerance}
+        if self.observations:
+            views.add(Observation)
+        return frozenset([view.__name__ for view in views - {Other, Damaged, OperationOutcome}])
+
     def matches(self, kind: str | None = None) -> set[object]:
         """One member for each distinct resource, of one type or of all, to count against `total`."""
         found: set[object] = set()
@@ -138,7 +148,7 @@ def _is_a_flood(data: memoryview) -> bool:
 
 
 def _next(links: tuple[Link, ...]) -> str | None:
-    return next((link.url for link in links if link.relation.lower() == "next"), None)
+    return next((link.url for link in links if link.relation.lower() == "next"), None) if links else None
 
 
 def _decode_apart(json: Json, depth: int) -> Document:

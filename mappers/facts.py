@@ -1,7 +1,7 @@
 """What a chart says, free of FHIR. Times are seconds since 1970."""
 
 from math import inf
-from typing import Literal
+from typing import Literal, TypedDict
 
 from msgspec import Struct
 
@@ -48,6 +48,18 @@ class Meaning(Struct, frozen=True, gc=False):
     measure: str = ""  # what an Observation with this code measures: a key of MEASURES
     asides: tuple[str, ...] = ()  # what else its text lists beside a code that we know
     hints: frozenset[str] = frozenset()  # what single words suggest, where its code and label say little or nothing
+
+
+class Stamp(TypedDict):
+    """The fields of a fact that say which entry it is from, and when."""
+
+    source: str
+    time: float
+    until: float
+    zone_doubt: float
+    charted: float
+    encounter: str
+    dated_by: DatedBy
 
 
 class Fact(Struct, frozen=True, kw_only=True, gc=False):

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache, partial
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from mappers import resources as fhir
@@ -11,6 +12,7 @@ from mappers.memory import Memory
 from mappers.names import measure_by_name
 from mappers.terminology import NOTHING, Terminology
 from mappers.units import MEASURES
+from mappers.visit_kinds import Class, classify
 
 NO_MEANING = Meaning()
 PAST = re.compile(r"\b(history|hx|h/o|s/p|prior|previous|old|resolved)\b", re.IGNORECASE)
@@ -36,14 +38,18 @@ def label_of(concept: fhir.Concept) -> str:
 
 
 def remarks_in(notes: tuple[fhir.Note, ...] | fhir.Note, *coded: fhir.Concept | None) -> tuple[str, ...]:
+    if not (notes or any(coded)):
+        return ()
     texts = (note.text.strip() for note in (notes if isinstance(notes, tuple) else (notes,)))
     return tuple(filter(None, (*texts, *(label_of(concept) for concept in coded if concept))))
 
 
 def codes_in(status: fhir.Concepts | str) -> set[str]:
     """A status or flag in lower case, however it is written."""
+    if not status:
+        return set()
     if isinstance(status, str):
-        return {status.lower()} if status else set()
+        return {status.lower()}
     concepts = status if isinstance(status, tuple) else (status,)
     if len(concepts) == 1 and len(codings := concepts[0].coding) == 1 and codings[0].code:  # as nearly all are
         return {codings[0].code.lower()}
@@ -58,15 +64,20 @@ class Meanings:
         self.of_code = Memory(partial(_meaning, terminology, procedure=False), size_of)
         self.of_procedure = Memory(partial(_meaning, terminology, procedure=True), size_of)
         self.of_drug = Memory(partial(_drug_meaning, terminology), _size_of_all)
+        self.of_class = Memory(lambda said: classify(terminology, *said), _size_of_class)
         # By its code, then its categories.
         self.of_work = Memory(partial(_work_meaning, terminology), _size_of_all)
 
 
-meanings_in = lru_cache(4)(Meanings)
+meanings_in = lru_cache(16)(Meanings)
 
 
 def size_of(concept: fhir.Concept) -> int:
     return len(concept.text) + sum(len(c.system) + len(c.code) + len(c.display) + 50 for c in concept.coding) + 50
+
+
+def _size_of_class(said: tuple[Class, fhir.Concepts]) -> int:
+    return len(encode(said))
 
 
 def _size_of_all(concepts: tuple[fhir.Concept, ...]) -> int:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from math import inf
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from mappers import resources as fhir
 from mappers.context import Context
@@ -17,6 +17,7 @@ from mappers.timeline import Timeline
 from mappers.times import NO_TIME, When
 
 Entry = tuple[When, fhir.Observation]
+_observation, _time = itemgetter(1), attrgetter("time")
 STUDY_CATEGORIES = frozenset({"imaging", "procedure"})
 STUDIES = frozenset({"imaging", "chest_radiograph", "ecg", "cardiac_test", "rhythm_monitor"})
 
@@ -29,6 +30,7 @@ class Observations:
         self._timeline = Timeline(self._entries)
         self._timelines: dict[str, Timeline[fhir.Observation]] = {}  # by concept
         self._read: dict[int, list[Reading]] = {}
+        self._undated: list[fhir.Observation] = []
         self._by_link: dict[str | fhir.Reference, list[Entry]] = defaultdict(list)
         by_test: dict[fhir.Test, list[Entry]] = defaultdict(list)
         # This loop runs for most of a chart, so the usual case is decided without a call.
@@ -38,17 +40,17 @@ class Observations:
             usual = observation.status == "final" and subject is not None and subject.reference == patient
             if not usual and not context.counts(observation):
                 continue
-            text = observation.effective_date_time or clinical_time(observation) or observation.issued
-            when = times[text] or context.when(observation, text)
-            if when is NO_TIME:
-                when = context.encounter_starts.get(context.encounter_of(observation), NO_TIME)
+            when = times[observation.effective_date_time]
+            if when is None or when is NO_TIME:
+                when = self._dated_otherwise(observation)
             entry = (when, observation)
             entries.append(entry)
-            if link := observation.encounter or observation.context:
+            if (link := observation.encounter or observation.context) is not None:
                 by_link[link.reference or link].append(entry)
             by_test[observation.test].append(entry)
-            for component in observation.component:
-                by_test[component.test].append(entry)
+            if observation.component:
+                for component in observation.component:
+                    by_test[component.test].append(entry)
         self._unmeasured: list[list[Entry]] = []
         for test, coded in by_test.items():
             meaning = context.meaning(test.code)
@@ -57,14 +59,23 @@ class Observations:
             for concept in meaning.concepts:
                 self._by_concept.setdefault(concept, []).append(coded)
 
+    def _dated_otherwise(self, observation: fhir.Observation) -> When:
+        context = self._context
+        when = context.when(observation, clinical_time(observation) or observation.issued)
+        if when is NO_TIME:
+            when = context.encounter_starts.get(context.encounter_of(observation), NO_TIME)
+        if when == NO_TIME:
+            self._undated.append(observation)
+        return when
+
     def between(self, start: float, end: float = inf, encounters: frozenset[str] = frozenset()) -> list[Reading]:
         """The readings of that time, and earlier ones that refer to one of these encounters, oldest first."""
         found = [*self._timeline.overlapping(start, end), *self._linked_before(start, encounters)]
-        return self._readings(observation for _, observation in found)
+        return self._readings(map(_observation, found))
 
     def undated(self) -> list[Reading]:
         """Those with no time of their own, and none from an encounter."""
-        return self._readings(observation for _, observation in self._timeline.overlapping(UNDATED, UNDATED))
+        return self._readings(self._undated)
 
     def of_studies(self) -> list[Reading]:
         """Those of scans, tracings and other tests that are no laboratory's, of any time, oldest first."""
@@ -85,7 +96,7 @@ class Observations:
         if concept not in self._by_concept:
             return []
         found = [*self._of_concept(concept).overlapping(start, end), *self._linked_before(start, encounters)]
-        return [reading for reading in self._readings(o for _, o in found) if reading.is_a(concept)]
+        return [reading for reading in self._readings(map(_observation, found)) if reading.is_a(concept)]
 
     def history(self, concept: str, start: float, end: float, *, newest_only: bool = False) -> list[Reading]:
         """One concept's readings of that time, oldest first.
@@ -101,7 +112,7 @@ class Observations:
                 if any(r.is_a(concept) and r.quoted and r.charted <= end for r in self._readings([observation])):
                     entries = [entry for entry in entries if entry[0][1] >= when[0]]
                     break
-        return [reading for reading in self._readings(o for _, o in entries) if reading.is_a(concept)]
+        return [reading for reading in self._readings(map(_observation, entries)) if reading.is_a(concept)]
 
     def newest_time(self) -> float:
         """A result counts once it is issued, which may be days after it was drawn."""
@@ -115,8 +126,8 @@ class Observations:
         return self._timelines[concept]
 
     def _linked_before(self, start: float, encounters: frozenset[str]) -> list[Entry]:
-        linked = (entry for id in sorted(encounters) for group in self._by_encounter.get(id, ()) for entry in group)
-        return [entry for entry in linked if entry[0][1] < start]
+        groups = [group for id in sorted(encounters) for group in self._by_encounter.get(id, ())]
+        return [entry for group in groups for entry in group if entry[0][1] < start]
 
     @cached_property
     def _by_encounter(self) -> dict[str, list[list[Entry]]]:
@@ -138,4 +149,4 @@ class Observations:
                     read = list(map(only_blocking, read))
                 self._read[id(observation)] = read
             readings += read
-        return sorted(readings, key=attrgetter("time"))
+        return sorted(readings, key=_time) if len(readings) > 1 else readings

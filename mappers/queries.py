@@ -1,12 +1,15 @@
 """What the pathways need → the FHIR queries that fetch it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum, auto
 from itertools import count
 from math import inf
 from urllib.parse import quote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from mappers.facts import DAY, YEAR
 from mappers.terminology import Terminology
@@ -79,8 +82,7 @@ class Wording(Enum):
     WITH_STATUS = auto()
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True, cache_hash=True):
     key: str
     kind: str
     filters: str = ""

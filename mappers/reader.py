@@ -16,12 +16,13 @@ from mappers.drugs import Drugs, is_draft
 from mappers.encounters import in_context, read_encounter
 from mappers.facts import DAY, UNDATED, Damage, Reading, Report
 from mappers.meanings import NO_MEANING
+from mappers.modifiers import has_modifier
 from mappers.observations import Observations
 from mappers.queries import SURVEYS
 from mappers.readings import salvage_observation
 from mappers.records import ChartError, Records, Supply
 from mappers.terminology import Terminology
-from mappers.times import days, read_time
+from mappers.times import NO_TIME, Times, days
 from mappers.work import contained_results, read_order, read_procedure, read_reports
 from mappers.zones import chart_zone, zone_to_the_east
 
@@ -138,10 +139,7 @@ def _patient(records: Records, patient_id: str | None) -> fhir.Patient:
 def _died(context: Context, patient: fhir.Patient) -> float:
     if not patient.deceased_date_time:
         return UNDATED if patient.deceased_boolean else inf
-    try:
-        return read_time(patient.deceased_date_time, context.zone)[1]
-    except ValueError:
-        return UNDATED
+    return (Times(context.zone)[patient.deceased_date_time] or NO_TIME)[1]
 
 
 def _note_damage(context: Context, damaged: Damaged) -> fhir.Observation | None:
@@ -179,7 +177,7 @@ def _note_modifiers(context: Context, patient: fhir.Patient) -> None:
     for view in fhir.VIEWS.values():
         if issubclass(view, fhir.Clinical) and view is not fhir.QuestionnaireResponse:
             entries += records.of(view)
-    for entry in entries:
+    for entry in filter(has_modifier, entries):
         if (url := context.modifier_of(entry)) is not None and context.counts(entry):
             # An earlier result drops out of the history, where a gate may then miss it.
             is_lost = isinstance(entry, fhir.Observation) and bool(context.meaning(entry.code).measure)

@@ -3,9 +3,8 @@
 from msgspec.structs import replace
 
 from mappers import resources as fhir
-from mappers.blanks import blanks_for
-from mappers.context import Context, Stamp, start_of
-from mappers.facts import UNDATED, Damage, Reading
+from mappers.context import Context, start_of
+from mappers.facts import UNDATED, Damage, Reading, Stamp
 from mappers.meanings import codes_in
 from mappers.parts import how_taken, read_part, systolic
 from mappers.times import NO_TIME
@@ -43,10 +42,11 @@ def salvage_observation(context: Context, observation: fhir.Observation, lost: f
 
 def read_observation(context: Context, observation: fhir.Observation) -> list[Reading]:
     issued = (context.times[observation.issued] or NO_TIME)[0]
+    clinical = observation.effective_date_time or clinical_time(observation)
     if issued == UNDATED:
-        stamp = context.stamp_unrecorded(observation, clinical_time(observation))
+        stamp = context.stamp_unrecorded(observation, clinical)
     else:
-        stamp = context.stamp(observation, clinical_time(observation), observation.issued)
+        stamp = context.stamp(observation, clinical, observation.issued)
     whole = _read(context, observation, observation, stamp, issued)
     if not observation.component and PANEL not in whole.meaning.concepts:
         return [whole]
@@ -62,7 +62,7 @@ def read_observation(context: Context, observation: fhir.Observation) -> list[Re
 def _read(
     context: Context, observation: fhir.Observation, part: fhir.Component, stamp: Stamp, issued: float
 ) -> Reading:
-    reading = blanks_for(context.meanings, context.sex).fill(observation, part, stamp, issued)
+    reading = context.blanks.fill(observation, part, stamp, issued)
     if reading is None:
         reading = replace(read_part(context.meanings, context.sex, observation, part), **stamp, issued=issued)
     if observation.based_on:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import repeat
-from typing import Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from mappers import resources as fhir
@@ -28,8 +28,7 @@ class Supply(IntEnum):
     FAILED = 2
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     """What one prefetch value or reply held."""
 
     document: Document = field(default_factory=lambda: Document([]))
@@ -96,11 +95,9 @@ class Records:
                 return Page(problem=ERROR, remarks=tuple(remarks_in(only)))
             if only == Damaged():
                 return Page(problem="it is not a FHIR Bundle or resource")
-        page = type(self)()
-        remarks = page._keep_all(document)
-        self.merge(page)
-        problem = next(filter(None, (remark.problem(harmless_warnings) for remark in remarks)), None)
-        return Page(document, problem, frozenset(view.__name__ for view in page._resources), tuple(remarks))
+        remarks = self._keep_all(document)
+        problems = [problem for remark in remarks if (problem := remark.problem(harmless_warnings))]
+        return Page(document, problems[0] if problems else None, document.kinds(), tuple(remarks))
 
     def add_binary(self, binary: fhir.Binary) -> None:
         self._resources[fhir.Binary].append(binary)
@@ -108,7 +105,7 @@ class Records:
     def _keep_all(self, document: Document) -> list[Remark]:
         if document.observations:
             self._resources[fhir.Observation] += document.observations
-        return self._keep(document.entries)
+        return self._keep(document.entries) if document.entries else []
 
     def _keep(self, entries: Iterable[tuple[str, Decoded]]) -> list[Remark]:
         """Files each entry, and returns what the server said of them."""
@@ -164,7 +161,8 @@ class Records:
         return kind in self._supply
 
     def of(self, view: type[ViewT]) -> list[ViewT]:
-        return cast("list[ViewT]", self._resources.get(view, []))
+        found: list[Any] = self._resources.get(view, [])
+        return found
 
     def id_in(self, reference: str) -> str:
         known = self.full_urls.get(reference)

@@ -32,20 +32,16 @@ def days(text: str) -> tuple[date, date]:
     return date(year, month, day), date(year, month, day)
 
 
-def read_time(text: str, zone: tzinfo) -> When:
-    """A time with no zone, like a date, is taken to be in this one. Raises ValueError."""
-    if len(text) > DATE_LENGTH:
-        moment = datetime.fromisoformat(text)
-        if moment.tzinfo:
-            seconds = moment.timestamp()
-            return seconds, seconds
-        # When the clocks go back, an hour comes twice.
-        one, other = (moment.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1))
-        return min(one, other), max(one, other)
+def _of_date(text: str, zone: tzinfo) -> When:
     first, last = days(text)
-    return datetime.combine(first, time.min, zone).timestamp(), datetime.combine(
-        last, time(23, 59, 59), zone
-    ).timestamp()
+    start, end = datetime.combine(first, time.min, zone), datetime.combine(last, time(23, 59, 59), zone)
+    return start.timestamp(), end.timestamp()
+
+
+def _of_zoneless(moment: datetime, zone: tzinfo) -> When:
+    """When the clocks go back, an hour comes twice."""
+    one, other = (moment.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1))
+    return min(one, other), max(one, other)
 
 
 def zone_of(text: str) -> tzinfo | None:
@@ -56,7 +52,10 @@ def zone_of(text: str) -> tzinfo | None:
 
 
 class Times(dict[str, When | None]):
-    """Each text's time, read once, since a panel's twenty results share one. None where it is no time at all."""
+    """Each text's time, read once, since a panel's twenty results share one. None where it is no time at all.
+
+    A time with no zone, like a date, is taken to be in the one given.
+    """
 
     def __init__(self, zone: tzinfo) -> None:
         super().__init__({"": NO_TIME})
@@ -68,16 +67,23 @@ class Times(dict[str, When | None]):
     def __missing__(self, text: str) -> When | None:
         when: When | None
         try:
-            # Nearly all name a zone, and this runs for most of a chart.
-            if len(text) > DATE_LENGTH and (moment := datetime.fromisoformat(text)).tzinfo:
+            if len(text) <= DATE_LENGTH:
+                when = _of_date(text, self._zone)
+            elif (moment := datetime.fromisoformat(text)).tzinfo:
                 seconds = moment.timestamp()
                 when, self.has_zoned = (seconds, seconds), True
             else:
-                when = read_time(text, self._zone)
-                if len(text) > DATE_LENGTH:
-                    self.zoneless.append(when[0])
+                when = _of_zoneless(moment, self._zone)
+                self.zoneless.append(when[0])
             when = when if EARLIEST < when[0] < LATEST else NO_TIME
         except ValueError:
             when = None
         self[text] = when
         return when
+
+
+def read_time(text: str, zone: tzinfo) -> When:
+    """Raises ValueError."""
+    if not text or (when := Times(zone)[text]) is None:
+        raise ValueError("not a FHIR date or time")
+    return when

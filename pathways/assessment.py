@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Literal
 
+from msgspec import Struct
+
 from mappers.facts import UNDATED, Diagnosis, Reading
 from mappers.records import Supply
 from pathways.course import Course
@@ -28,8 +30,7 @@ class Moment:
     best_case: bool = False  # for cohorts: the clinician's open questions are answered favorably
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """An input's value, and where it came from."""
 
     value: Value
@@ -41,8 +42,7 @@ class Evidence:
     note: str = ""  # how a derived or assumed value was reached
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """One thing that stands against discharge. Its text may quote the chart."""
 
     text: str
@@ -67,8 +67,7 @@ class Finding:
         return "serious" if self.serious else "notable" if self.settled_by else "blocking"
 
 
-@dataclass(frozen=True, slots=True)
-class Reason:
+class Reason(Struct, frozen=True):
     """Why a band is what it is, where the score alone does not say: a sign of instability, for one."""
 
     text: str
@@ -77,8 +76,7 @@ class Reason:
     is_illness: bool = False  # it says that the patient is ill now, and not only that a rule does not fit
 
 
-@dataclass(frozen=True, slots=True)
-class GateResult:
+class GateResult(Struct, frozen=True):
     code: str
     title: str
     findings: tuple[Finding, ...]  # none: it is passed
@@ -87,8 +85,7 @@ class GateResult:
     explained: tuple[Finding, ...] = ()  # what it found, and an answer has cleared
 
 
-@dataclass(frozen=True, slots=True)
-class Bedside:
+class Bedside(Struct, frozen=True):
     vital_signs: tuple[Reading, ...] = ()  # the latest of each
     rhythm: Diagnosis | None = None
     troponins: tuple[Reading, ...] = ()
@@ -109,8 +106,7 @@ class Prescribing:
     adds_to_bleeding: tuple[str, ...] = ()  # the names of aspirin and NSAIDs that are taken
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     pathway: str
     band: Band
     models: dict[str, Model]  # the one that leads comes first
@@ -131,7 +127,7 @@ class Assessment:
     bedside: Bedside = Bedside()
     prescribing: Prescribing | None = None
     # What this pathway's card needs besides, such as the ICD outcomes at three years.
-    extras: dict[str, Result] = field(default_factory=dict)
+    extras: dict[str, Result] = {}
 
     @property
     def basis(self) -> str:

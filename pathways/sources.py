@@ -1,7 +1,9 @@
 """The ways to fill a model's input from a chart. Each says what it needs, and the queries follow from that."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from mappers.facts import DAY, Amount, Fact, Reading
 from mappers.queries import Need

@@ -114,10 +114,12 @@ def _may_be_protected(case: Case) -> bool:
 
 
 def indications(case: Case, *, suspected_too: bool) -> list[str]:
-    diagnoses = [
-        d for d in case.diagnoses.everywhere if case.diagnoses.is_active(d) and (suspected_too or not d.suspected)
+    found = [
+        name
+        for name, kinds in WHATEVER_THE_SCORE.items()
+        if of_kind(case.procedures, kinds)
+        or any(suspected_too or not d.suspected for d in case.diagnoses.active(kinds))
     ]
-    found = [name for name, kinds in WHATEVER_THE_SCORE.items() if of_kind([*diagnoses, *case.procedures], kinds)]
     lately = case.limits.after_cardioversion_days * DAY
     shocks: list[Fact] = [p for p in of_kind(case.procedures, concepts.CARDIOVERSION) if case.within(p, lately)]
     shocks += [

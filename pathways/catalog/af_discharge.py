@@ -1,8 +1,9 @@
 """Can this patient with AF or flutter go home? By AFFORD's 30-day risk, or by a checklist of guideline criteria."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from mappers.facts import HOUR, Diagnosis, Procedure
 from pathways import concepts

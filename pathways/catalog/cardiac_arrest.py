@@ -1,7 +1,8 @@
 """The outlook after an out-of-hospital cardiac arrest. It never suggests discharge, or limiting care."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import HOUR, Diagnosis, Fact
 from pathways.assessment import Assessment, Evidence

@@ -1,7 +1,8 @@
 """Can this patient with chest pain go home? The troponins and HEART decide; the other scores inform."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pathways import concepts, risk_factors
 from pathways.assessment import Assessment, Evidence, Reason

@@ -1,7 +1,8 @@
 """Would an order that is being signed harm this patient? Three drugs, and cardioversion by the CAEP criteria."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import DAY, HOUR, UNDATED, Drug, Fact
 from pathways import concepts, harms

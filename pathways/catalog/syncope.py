@@ -1,7 +1,8 @@
 """Can this patient go home after a faint? The Canadian Syncope Risk Score."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import Fact
 from pathways import concepts

@@ -1,9 +1,10 @@
 """From the scores of the acute pathways that apply, through their gates, to a discharge suggestion."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 from itertools import filterfalse
+
+from msgspec.structs import replace
 
 from pathways.assessment import Assessment, Finding, GateResult
 from pathways.engine.gate import Gate

@@ -10,7 +10,7 @@ from pathways.engine.workup import Round
 from pathways.record.case import Case
 from pathways.record.medicines import doses_in_visit, is_taken_at_home, ordered_in_visit, taken_at_home
 from pathways.record.orders import is_troponin
-from pathways.record.picking import of_kind
+from pathways.record.picking import Facts, of_kind
 from pathways.record.troponins import limit_of
 from pathways.record.visit import ON_ARRIVAL
 
@@ -25,7 +25,7 @@ def course(round: Round, assessments: Sequence[Assessment]) -> Course:
     return Course(
         troponins=tuple(Troponin(reading, limit_of(case, reading)) for reading in filter(is_troponin, results)),
         studies=tuple(StudyResult(s.name, s.entry.time, s.text, s.entry.final, s.said.unpassed) for s in studies),
-        tested=frozenset().union(*(entry.meaning.concepts for entry in (*results, *reports))),
+        tested=results.concepts | Facts(reports).concepts,
         orders=tuple(order for order in case.orders if _is_of_this_visit(case, order)),
         home_anticoagulants=tuple(taken_at_home(case, ANTICOAGULANTS)),
         ordered_anticoagulants=tuple(d for d in ordered_in_visit(case, ANTICOAGULANTS) if d.status == "taken"),

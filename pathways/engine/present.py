@@ -1,7 +1,8 @@
 """Which assessments are shown on this occasion, and what else the outcome must say."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.chart import Chart
 from mappers.facts import UNDATED, Order

@@ -28,8 +28,8 @@ def unrecognized(case: Case, assessments: Iterable[Assessment], *, results_too: 
     costliest = sorted(codes, key=lambda each: (not each.cost_a_question, not each.flagged, each.code))
     units = {
         f"{reading.measure}|{reading.unit[:LONGEST_UNIT]}"
-        for reading in results
-        if reading.unreadable and reading.unit and MEASURES[reading.measure].convert(1, reading.unit) is None
+        for reading in (case.results.unreadable if results_too else ())
+        if reading.unit and MEASURES[reading.measure].convert(1, reading.unit) is None
     }
     return Unrecognized(tuple(costliest[:MOST_CODES]), tuple(sorted(units)), visit_classes)
 
@@ -38,10 +38,10 @@ def _worth_mapping(case: Case, results: list[Reading], asked_about: Set[str]) ->
     yield from case.diagnoses.of_visit
     yield from case.studies.tracings
     known = {reading.source for reading in results if reading.meaning.concepts}  # as a diastolic pressure's panel is
-    yield from (reading for reading in results if reading.source not in known or _is_flagged(reading))
+    yield from (r for r in results if not r.meaning.concepts and (r.source not in known or _is_flagged(r)))
     # Most of these are of no concern to us, so only one that brought a question is listed.
     chart = case.chart
-    for work in (chart.orders, chart.procedures, chart.reports, chart.drugs, chart.doses):
+    for work in (chart.orders, chart.procedures, chart.reports, chart.drugs, chart.doses) if asked_about else ():
         yield from (fact for fact in work if fact.source in asked_about)
 
 

@@ -1,9 +1,10 @@
 """The pathways at work on one case: how each one's models are filled and run."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
+
+from msgspec.structs import replace
 
 from mappers.facts import UNDATED, Answer
 from pathways.assessment import Assessment, Band, Evidence, Finding

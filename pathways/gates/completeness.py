@@ -1,7 +1,8 @@
 """The gate on a chart that did not arrive whole, or that we could not read."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.chart import Chart
 from mappers.facts import FARTHEST_ZONE, LONGEST_DAY, UNDATED, YEAR, Damage, Fact, Reading
@@ -105,7 +106,7 @@ def quoted(reading: Reading) -> str:
 def unreadable_results(case: Case, findings: Iterable[Finding]) -> list[str]:
     """Those that no finding quotes, since a readable one has followed."""
     said = {finding.about for finding in findings}
-    return list(dict.fromkeys(quoted(r) for r in case.results.visible if is_unreadable(r) and topic(r) not in said))
+    return list(dict.fromkeys(quoted(r) for r in case.results.unreadable if is_unreadable(r) and topic(r) not in said))
 
 
 def incomplete_chart(workup: Workup) -> Iterator[Finding]:
@@ -113,7 +114,7 @@ def incomplete_chart(workup: Workup) -> Iterator[Finding]:
     yield from map(Finding, missing_lists(case.chart))
     if damage := damage_that_matters(case):
         yield Finding(describe_damage(damage), source=damage[0].source)
-    for series in [series for series in case.results.by_test if any(reading.unreadable for reading in series)]:
+    for series in case.results.by_test if case.results.unreadable else ():
         if (unreadable := list(filter(is_unreadable, standing(series)))) and not case.results.is_rechecked(series[-1]):
             yield from _cannot_read(workup, unreadable[0])
     if workup.evidence("age_years") is None:

@@ -1,7 +1,8 @@
 """The gate on what else is wrong with the patient."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import DAY, YEAR, Diagnosis
 from pathways import concepts
@@ -111,7 +112,9 @@ def already_named(case: Case) -> frozenset[str]:
 
 def _ever_charted(case: Case) -> list[Illness]:
     """Those of the illnesses that are serious if recent. Most charts hold none."""
-    charted = case.diagnoses.concepts.union(*(c.meaning.concepts for c in case.studies.conclusions(concepts.IMAGING)))
+    charted = case.diagnoses.everywhere.concepts.union(
+        *(c.meaning.concepts for c in case.studies.conclusions(concepts.IMAGING))
+    )
     return [illness for illness in SERIOUS_IF_RECENT if not charted.isdisjoint(illness.concepts)]
 
 

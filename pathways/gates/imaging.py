@@ -1,7 +1,8 @@
 """The gate on what imaging and other reported tests show."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pathways.assessment import Finding
 from pathways.concepts import IMAGING, group

@@ -1,6 +1,7 @@
 """The gate on laboratory results and the radiograph."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from pathways.assessment import Finding
 from pathways.concepts import ACUTE_RADIOGRAPH, TROPONINS, group
@@ -25,7 +26,7 @@ def d_dimer(workup: Workup) -> Iterator[Finding]:
 
 def flagged_critical(workup: Workup) -> Iterator[Finding]:
     results = workup.case.results
-    for series in [series for series in results.by_test if any(reading.critical for reading in series)]:
+    for series in results.by_test if any(map(attrgetter("critical"), results.visible)) else ():
         if series[0].measure not in (*TROPONINS, "d_dimer") and not results.is_rechecked(series[-1]):
             for reading in [reading for reading in standing(series) if reading.critical][:1]:
                 text = f"{stated(reading)} (flagged critical)"

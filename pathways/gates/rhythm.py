@@ -1,8 +1,9 @@
 """The gate on the rhythm and the ECG."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from mappers.facts import YEAR
 from pathways.assessment import Finding

@@ -56,18 +56,18 @@ def _lately(case: Case) -> tuple[float, str]:
 
 def _bears_on_visit(case: Case, dose: Dose) -> bool:
     """A dose with no route that we know may be intravenous, and an undated one may be recent."""
-    if dose.intravenous is False:
-        # A lorazepam tablet is no sedation, but ketamine by any route is.
-        is_everyday = case.options.routine.is_drug(dose.label, may_be_intravenous=False)
-        if is_everyday or not dose.is_any(BY_ANY_ROUTE):
-            return False
+    # A lorazepam tablet is no sedation, but ketamine by any route is.
+    if dose.intravenous is False and (
+        not dose.is_any(BY_ANY_ROUTE) or case.options.routine.is_drug(dose.label, may_be_intravenous=False)
+    ):
+        return False
     carried_in = dose.end >= _lately(case)[0] or (dose.in_progress and case.within(dose, ACUTE_FOR))
     return case.visit.holds(dose, ON_ARRIVAL) or carried_in or dose.time == UNDATED
 
 
 def _resuscitation(case: Case, doses: list[Dose]) -> Iterator[Finding]:
     treatments: list[Fact] = [*(p for p in case.procedures if case.visit.holds(p, ON_ARRIVAL)), *doses]
-    for name, kinds in RESUSCITATION.items():
+    for name, kinds in RESUSCITATION.items() if of_kind(treatments, RESCUE) else ():
         if given := [entry for entry in of_kind(treatments, kinds) if not is_stomach_mixture(case, entry)]:
             which = f" ({given[0].label[:40]})" if isinstance(given[0], Dose) and given[0].label else ""
             yield Finding(f"{name}{which} in this visit", True, given[0].source)

@@ -1,15 +1,15 @@
 """A chart as it stood at one moment: what was known by then, and which visit was going on."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import timedelta
 from math import inf
 
 from mappers.chart import Chart
-from mappers.facts import FARTHEST_ZONE, Fact, Procedure
+from mappers.facts import FARTHEST_ZONE, Fact
 from pathways.assessment import Moment
 from pathways.options import PathwayOptions
 from pathways.record.diagnoses import Diagnoses
-from pathways.record.picking import FactT
+from pathways.record.picking import Facts, FactT
 from pathways.record.results import Results
 from pathways.record.studies import Studies
 from pathways.record.visit import CLOCK_SLACK, Visit, find_visit
@@ -28,11 +28,11 @@ class Case:
         self.horizon = now + CLOCK_SLACK
         # Where a chart is kept in UTC, a local date can be ahead of it.
         self.horizon_for_dates = self.horizon + (FARTHEST_ZONE if chart.zone.utcoffset(None) == timedelta(0) else 0)
-        self.reports = self.known(chart.reports)
-        self.drugs = self.known(chart.drugs)
-        self.doses = self.known(chart.doses)
-        self.orders = self.known(chart.orders)
-        self.procedures: list[Procedure] = [p for p in self.known(chart.procedures) if p.status != "planned"]
+        self.reports = Facts(self.known(chart.reports))
+        self.drugs = Facts(self.known(chart.drugs))
+        self.doses = Facts(self.known(chart.doses))
+        self.orders = Facts(self.known(chart.orders))
+        self.procedures = Facts([p for p in self.known(chart.procedures) if p.status != "planned"])
         self.results = Results(self)
         self.diagnoses = Diagnoses(self)
         self.studies = Studies(self)
@@ -41,9 +41,13 @@ class Case:
         """Its parts refer back to it, so the chart would stay in memory until the garbage collector came by."""
         del self.results, self.diagnoses, self.studies
 
-    def known(self, facts: Iterable[FactT]) -> list[FactT]:
+    def known(self, facts: Collection[FactT]) -> list[FactT]:
         horizon, for_dates = self.horizon, self.horizon_for_dates
-        return [fact for fact in facts if fact.time <= (horizon if fact.time == fact.until else for_dates)]
+        return (
+            [fact for fact in facts if fact.time <= (horizon if fact.time == fact.until else for_dates)]
+            if facts
+            else []
+        )
 
     def has_happened(self, time: float) -> bool:
         return time <= self.horizon

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from mappers.facts import DAY, Diagnosis, Fact, Meaning
-from pathways.record.picking import of_kind
+from pathways.record.picking import Facts, of_kind
 from pathways.record.visit import LEAD_IN, ON_ARRIVAL
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ OLD_ONSET = 30 * DAY
 class Diagnoses:
     def __init__(self, case: "Case") -> None:
         self._case = case
-        self.listed = case.known(case.chart.diagnoses)  # the Conditions
+        self.listed = Facts(case.known(case.chart.diagnoses))  # the Conditions
 
     def is_active(self, diagnosis: Diagnosis) -> bool:
         # A status is that of the export. One that ended later was active then.
@@ -40,7 +40,7 @@ class Diagnoses:
             for reason in reasons
             if reason.meaning.hints
         ]
-        return [*reasons, *hinted, *filter(self._is_of_visit, self.listed)]
+        return Facts([*reasons, *hinted, *filter(self._is_of_visit, self.listed)])
 
     def _is_of_visit(self, diagnosis: Diagnosis) -> bool:
         visit = self._case.visit
@@ -73,17 +73,13 @@ class Diagnoses:
         return [replace(diagnosis, suspected=True, active=False) for diagnosis in found if diagnosis.meaning.concepts]
 
     @cached_property
-    def everywhere(self) -> list[Diagnosis]:
+    def everywhere(self) -> Facts[Diagnosis]:
         """Of any time, with the reasons of this visit and of others."""
         reasons = (diagnosis for diagnosis in self.of_visit if not diagnosis.source.startswith("Condition"))
-        return [*self.listed, *reasons, *self.elsewhere]
-
-    @cached_property
-    def concepts(self) -> frozenset[str]:
-        return frozenset().union(*(diagnosis.meaning.concepts for diagnosis in self.everywhere))
+        return Facts([*self.listed, *reasons, *self.elsewhere])
 
     def ever(self, concepts: frozenset[str]) -> list[Diagnosis]:
-        return of_kind(self.everywhere, concepts) if not concepts.isdisjoint(self.concepts) else []
+        return of_kind(self.everywhere, concepts)
 
     def active(self, concepts: frozenset[str]) -> list[Diagnosis]:
         return [diagnosis for diagnosis in self.ever(concepts) if self.is_active(diagnosis)]

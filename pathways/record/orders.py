@@ -20,7 +20,7 @@ TROPONIN: Key = ("concept", "troponin")
 
 
 def is_troponin(fact: Fact) -> bool:
-    return fact.is_any(TROPONINS) or (isinstance(fact, Reading) and fact.measure in TROPONINS)
+    return not TROPONINS.isdisjoint(fact.meaning.concepts) or (type(fact) is Reading and fact.measure in TROPONINS)
 
 
 def being_signed(case: Case) -> list[Fact]:

@@ -11,11 +11,8 @@ ROOM_AIR = {"oxygen_flow": 0, "oxygen_fraction": 21}
 
 def _readings(case: Case) -> dict[Fact, bool]:
     on: dict[Fact, bool] = {}
-    for reading in case.results.visible:
-        if not (reading.measure in ROOM_AIR or reading.finding or reading.is_any(OXYGEN)) or not case.visit.holds(
-            reading
-        ):
-            continue
+    about = [r for r in case.results.visible if r.measure in ROOM_AIR or r.finding or r.meaning.concepts & OXYGEN]
+    for reading in filter(case.visit.holds, about):
         said = reading.finding.concepts if reading.finding else frozenset()
         if reading.measure in ROOM_AIR and reading.amount:
             if (is_on := reading.amount.high > ROOM_AIR[reading.measure]) or not reading.by_name:

@@ -10,19 +10,21 @@ from typing import TYPE_CHECKING
 
 from mappers.facts import DAY, UNDATED, YEAR, Amount, Reading
 from mappers.units import MEASURES
-from pathways.record.picking import latest
+from pathways.record.picking import Facts, latest
 from pathways.record.visit import LEAD_IN, ON_ARRIVAL
 
 if TYPE_CHECKING:
     from pathways.record.case import Case
 
 RECENT = 90 * DAY
+_amount, _low, _high = attrgetter("amount"), attrgetter("low"), attrgetter("high")
 
 
 class Results:
     def __init__(self, case: "Case") -> None:
         self._case = case
         self._observations = case.chart.observations
+        self._baselines: dict[object, list[Reading]] = {}
         self.entered: list[Reading] = []  # set before anything else is asked
 
     @cached_property
@@ -41,10 +43,14 @@ class Results:
         return self._case.known(self._observations.of_studies())
 
     @cached_property
-    def visible(self) -> list[Reading]:
+    def visible(self) -> Facts[Reading]:
         """Those that a clinician can see, whether or not we can read them, and those typed in."""
         charted = [reading for reading in self.with_pending if reading.has_result and self.is_issued(reading)]
-        return sorted([*charted, *self.entered], key=attrgetter("time")) if self.entered else charted
+        return Facts(sorted([*charted, *self.entered], key=attrgetter("time")) if self.entered else charted)
+
+    @cached_property
+    def unreadable(self) -> list[Reading]:
+        return [reading for reading in self.visible if reading.amount is None and reading.unreadable]
 
     @cached_property
     def undated(self) -> list[Reading]:
@@ -67,7 +73,7 @@ class Results:
         return [reading for reading in self._with_a_value(near) if visit.holds(reading, ON_ARRIVAL)]
 
     def is_issued(self, reading: Reading) -> bool:
-        return not reading.laboratory or self._case.has_happened(reading.issued)
+        return not reading.laboratory or reading.issued <= self._case.horizon
 
     @cached_property
     def by_test(self) -> list[list[Reading]]:
@@ -94,9 +100,8 @@ class Results:
         """From the lowest to the highest of those, by measure. A limit that a span passes, each value in it does."""
         spans: dict[str, Amount] = {}
         for measure, readings in self._by_measure[1].items():
-            for amount in filter(None, map(attrgetter("amount"), readings)):
-                span = spans.get(measure, amount)
-                spans[measure] = Amount(min(span.low, amount.low), max(span.high, amount.high))
+            amounts: list[Amount] = list(map(_amount, readings))
+            spans[measure] = Amount(min(map(_low, amounts)), max(map(_high, amounts)))
         return spans
 
     def latest_for_blocking(self, measure: str) -> list[Reading]:
@@ -142,11 +147,13 @@ class Results:
     def baseline(self, current: Reading) -> list[Reading]:
         """The last value before the visit, within a year. The referring clinic's may be abnormal already, so also the
         last from before the day that led up to the visit."""
-        ends = (min(self._case.visit.start - lead_in, current.time - 1) for lead_in in (ON_ARRIVAL, LEAD_IN))
-        return [reading for end in ends for reading in self.latest_in_history(current.measure, YEAR, before=end)]
+        ends = tuple(min(self._case.visit.start - lead_in, current.time - 1) for lead_in in (ON_ARRIVAL, LEAD_IN))
+        if (key := (current.measure, ends)) not in self._baselines:
+            self._baselines[key] = [r for end in ends for r in self.latest_in_history(current.measure, YEAR, end)]
+        return self._baselines[key].copy()
 
     def _with_a_value(self, readings: list[Reading]) -> list[Reading]:
-        return [reading for reading in self._case.known(readings) if reading.quoted and self.is_issued(reading)]
+        return [r for r in self._case.known(readings) if r.quoted and self.is_issued(r)] if readings else []
 
 
 def standing(series: list[Reading]) -> list[Reading]:

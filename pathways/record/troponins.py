@@ -1,8 +1,9 @@
 """Serial troponins: which sample is the first, and which the one-, two- and three-hour one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from mappers.facts import HOUR, MINUTE, Amount, Reading
 from mappers.units import spelling

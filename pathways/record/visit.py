@@ -46,8 +46,9 @@ class Visit:
 
     def holds(self, fact: Fact, lead_in: float = 0) -> bool:
         """A date known only to the month or year does not place a fact in a visit."""
-        within = fact.until >= self.since(lead_in) and fact.until - fact.time <= LONGEST_DAY
-        return within or fact.encounter in self.encounters
+        if fact.encounter in self.encounters:
+            return True
+        return fact.until >= self.since(lead_in) and fact.until - fact.time <= LONGEST_DAY
 
 
 def acute_visits(chart: Chart) -> list[Encounter]:

@@ -28,9 +28,9 @@ class Gathered:
         """A shortfall with no reason is one that the site's settings foresee, and is no gap."""
         # Without nursing scores the vital signs and results are still whole, so they are marked apart.
         self.records.mark(key if key == SURVEYS and supply is not Supply.FAILED else kind, supply)
-        gap = Gap(key, kind, supply is Supply.FAILED, reason)
-        if reason and supply is not Supply.RECEIVED and gap not in self.gaps:
-            self.gaps.append(gap)
+        if reason and supply is not Supply.RECEIVED:
+            gap = Gap(key, kind, supply is Supply.FAILED, reason)
+            self.gaps += [] if gap in self.gaps else [gap]
 
     def note_query(self, query: Query, supply: Supply, reason: str = "") -> None:
         if supply is Supply.FAILED or not query.optional:

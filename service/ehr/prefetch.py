@@ -1,7 +1,6 @@
 """What a caller's prefetch settles for each of our queries, before anything is fetched."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 
 import msgspec
 
@@ -12,8 +11,7 @@ from service.ehr.reads import FEWER_THAN_TOTAL, SOMETHING_ELSE, holds_only_other
 _NULL = msgspec.Raw(b"null")
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(msgspec.Struct, frozen=True):
     """Where a query stands if no more can be had. `settled` means that there is no need to try."""
 
     supply: Supply

@@ -1,9 +1,9 @@
 """The second pass: each patient's acute visits, assessed as the hook would have at the time."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from math import ceil, floor, inf
 from pathlib import Path
 
@@ -11,11 +11,11 @@ from cards.extension import describe
 from mappers import resources as fhir
 from mappers.chart import Chart
 from mappers.facts import HOUR, UNDATED, Encounter
+from mappers.meanings import meanings_in
 from mappers.options import MapperOptions
 from mappers.reader import read_chart
 from mappers.records import Records
 from mappers.terminology import Terminology
-from mappers.visit_kinds import Classed, classify
 from pathways import assess
 from pathways.assessment import Moment, Outcome
 from pathways.options import PathwayOptions
@@ -64,11 +64,10 @@ def score_patients(scoring: Scoring, until: float, patients: list[PatientResourc
     terminology, options = _prepare(pickle.dumps(scoring))
     rows: list[Row] = []
     tally = Tally()
-    classed = cache(partial(classify, terminology))
     for patient in patients:
         # Most patients in an export have no acute visit, so their Encounters are read before anything else of theirs.
         records = patient.visits()
-        if _is_one_person(records, patient.patient_id, tally) and _has_acute_visit(records, classed, tally):
+        if _is_one_person(records, patient.patient_id, tally) and _has_acute_visit(records, terminology, tally):
             records.merge(patient.the_rest())
             chart = read_chart(records, terminology, patient.patient_id)
             _count_gaps(chart, tally)
@@ -103,10 +102,10 @@ def _is_one_person(records: Records, patient_id: str, tally: Tally) -> bool:
     return len(identities) == 1
 
 
-def _has_acute_visit(records: Records, classed: Callable[..., Classed], tally: Tally) -> bool:
+def _has_acute_visit(records: Records, terminology: Terminology, tally: Tally) -> bool:
     found = False
     for encounter in records.of(fhir.Encounter):
-        its_class = classed(encounter.class_, encounter.type)
+        its_class = meanings_in(terminology).of_class[encounter.class_, encounter.type]
         kind = its_class.kind_of(encounter)
         found |= kind in ACUTE_KINDS
         if kind == "unknown":

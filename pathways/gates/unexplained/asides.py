@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import DAY, Aside, Diagnosis, Fact, Order
 from pathways import concepts
@@ -70,7 +71,7 @@ def _notes(case: Case) -> Iterator[tuple[Fact, tuple[str, ...]]]:
     yield from ((each, each.remarks) for each in case.diagnoses.of_visit if each.remarks)
     yield from ((dose, dose.remarks) for dose in doses_in_visit(case) if dose.remarks)
     for reading in case.results.with_pending:
-        if notes := [note for note in reading.remarks if note != reading.quoted]:
+        if reading.remarks and (notes := [note for note in reading.remarks if note != reading.quoted]):
             yield reading, tuple(n for n in notes if not reading.laboratory or ALARM.search(n) or not METHOD.search(n))
     for order in case.orders:
         if order.remarks and case.visit.holds(order) and not (order.is_a("laboratory") or order.meaning.measure):

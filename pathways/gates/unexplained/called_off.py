@@ -1,7 +1,8 @@
 """Tests, procedures and doses of this visit that were wanted, and then called off."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import DAY, CalledOff, Fact
 from pathways.assessment import Finding

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import filterfalse
+
+from msgspec.structs import replace
 
 from mappers.facts import DAY, HOUR, UNDATED, YEAR, Reading
 from pathways import concepts

@@ -33,13 +33,15 @@ NOTABLE = {
     "valve surgery": group("mechanical_valve", "valve_surgery", "valve_surgery_status"),
     "Brugada syndrome": group("brugada"),
 }
+ANY_NOTABLE = frozenset().union(*NOTABLE.values())
 # A risk factor that a score weighs is no new problem.
 NO_NEW_PROBLEM = group("harmless", "minor", "normal_finding", "radiograph_chronic") | concepts.SINUS
 
 
 def notable_history(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    for name, kinds in NOTABLE.items():
+    is_any = ANY_NOTABLE & (case.diagnoses.everywhere.concepts | case.procedures.concepts)
+    for name, kinds in NOTABLE.items() if is_any else ():
         if found := [*case.diagnoses.ever(kinds), *of_kind(case.procedures, kinds)]:
             yield history_of(name, found)
     if found := cancer_under_treatment(case):
@@ -70,7 +72,7 @@ def recent_care(workup: Workup) -> Iterator[Finding]:
 
 def new_problems(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    accounted_for = NO_NEW_PROBLEM.union(*NOTABLE.values(), *(pathway.explains for pathway in workup.round.acute))
+    accounted_for = NO_NEW_PROBLEM.union(ANY_NOTABLE, *(pathway.explains for pathway in workup.round.acute))
     accounted_for -= concepts.INFARCTION | group("acs_unstable_angina", "syncope")
     of_visit = {diagnosis.source for diagnosis in case.diagnoses.of_visit}
     for diagnosis in _first_mentions(case):

@@ -1,7 +1,8 @@
 """Why a test or a treatment of this visit was wanted, and what a diagnosis rests on."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from mappers.facts import Fact, Meaning
 from pathways.assessment import Finding

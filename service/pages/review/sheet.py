@@ -1,7 +1,9 @@
 """The review form's rows: what is asked, what was answered, what the chart gives, and what else can be answered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from mappers.facts import UNDATED
 from pathways import PATHWAYS

@@ -2,9 +2,11 @@
 
 import csv
 import re
+import sys
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from mappers.facts import VisitKind
@@ -49,7 +51,8 @@ class WordTable:
         self._by_first_word: dict[str, list[tuple[list[str], str, str]]] = {}
         for row in table:
             phrase = DRUG_WORD.findall(row["words"].lower())
-            self._by_first_word.setdefault(phrase[0], []).append((phrase, row["concept"], row["match"]))
+            entry = (phrase, sys.intern(row["concept"]), sys.intern(row["match"]))
+            self._by_first_word.setdefault(phrase[0], []).append(entry)
 
     def find(self, text: str) -> tuple[frozenset[str], frozenset[str]]:
         """The concepts that the text names, and those that it rules out."""
@@ -64,34 +67,55 @@ class WordTable:
         return frozenset(concept for concept, _ in found["word"] - found["skip"]) - excluded, excluded
 
 
-class Terminology:
-    def __init__(self, options: MapperOptions) -> None:
-        self.options = options
-        self._systems = {
+class _BuiltIn:
+    """The tables in `data/`. They take megabytes, so all of a site's terminologies share them."""
+
+    def __init__(self) -> None:
+        self._alike: dict[frozenset[str], frozenset[str]] = {}
+        self.systems = {
             uri.lower().rstrip("/"): name for name, uris in read_toml("systems.toml").items() for uri in (name, *uris)
         }
-        self._matches: dict[str, dict[tuple[str, str], set[str]]] = {
-            match: defaultdict(set) for match in ("exact", "prefix", "exclude")
-        }
+        self.matches: dict[str, dict[tuple[str, str], frozenset[str]]] = {"exact": {}, "prefix": {}, "exclude": {}}
         for path in sorted((DATA / "codes").glob("*.tsv")):
             for row in rows(path):
-                self._matches[row["match"]][_key(row["system"], row["code"])].add(row["concept"])
+                table, key = self.matches[row["match"]], _key(sys.intern(row["system"]), row["code"])
+                table[key] = self._shared(table.get(key, NOTHING) | {row["concept"]})
 
-        self._labels: dict[str, frozenset[str]] = {}
+        self.labels: dict[str, frozenset[str]] = {}
         for row in rows(DATA / "labels.tsv"):
             label = plain(row["label"])
-            self._labels[label] = self._labels.get(label, NOTHING) | {row["concept"]}
+            self.labels[label] = self._shared(self.labels.get(label, NOTHING) | {row["concept"]})
         words = list(rows(DATA / "words.tsv"))
         self.drugs = WordTable(row for row in words if row["kind"] == "drug")
         self.orders = WordTable(row for row in words if row["kind"] == "order")
         self.hints = WordTable(row for row in words if row["kind"] == "hint")
         self.procedures = WordTable(row for row in words if row["kind"] == "procedure")
 
-        coded = [concepts for table in self._matches.values() for concepts in table.values()]
-        named = (*self._labels.values(), (row["concept"] for row in words), read_toml("units.toml"), VISIT_CONCEPTS)
-        self.concepts = NOTHING.union(*coded, *named)
+        named = ((row["concept"] for row in words), read_toml("units.toml"), VISIT_CONCEPTS)
+        self.concepts = NOTHING.union(*self._alike, *named)
+        self.mimic = MapperOptions(**read_toml("mimic.toml"))  # type: ignore[arg-type]
+
+    def _shared(self, concepts: frozenset[str]) -> frozenset[str]:
+        """Thousands of codes mean the same few things."""
+        return self._alike.setdefault(concepts, concepts)
+
+
+_built_in = cache(_BuiltIn)
+
+
+class Terminology:
+    def __init__(self, options: MapperOptions) -> None:
+        self.options = options
+        built_in = _built_in()
+        # A site adds only to the systems and the exact codes.
+        self._systems = dict(built_in.systems)
+        self._matches = built_in.matches | {"exact": dict(built_in.matches["exact"])}
+        self._labels = built_in.labels
+        self.drugs, self.orders = built_in.drugs, built_in.orders
+        self.hints, self.procedures = built_in.hints, built_in.procedures
+        self.concepts = built_in.concepts
         self._local_spellings: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
-        self._add_site(MapperOptions(**read_toml("mimic.toml")))  # type: ignore[arg-type]
+        self._add_site(built_in.mimic)
         self._add_site(options)
 
     def _add_site(self, options: MapperOptions) -> None:
@@ -106,7 +130,7 @@ class Terminology:
                 if unknown := concepts - self.concepts:
                     raise ValueError(f"local_codes: {uri} {code}: there is no concept {min(unknown)!r}")
                 key = _key(self.system(uri), code)
-                self._matches["exact"][key] |= concepts
+                self._matches["exact"][key] = self._matches["exact"].get(key, NOTHING) | concepts
                 self._local_spellings[key[0], key[1].casefold()].add(key)
 
     def system(self, uri: str) -> str:
@@ -132,7 +156,7 @@ class Terminology:
     def _local_in_any_case(self, system: str, code: str) -> frozenset[str]:
         """Where a site maps "Mg" and "MG" to different things, "mg" is neither."""
         spellings = self._local_spellings.get((system, code.casefold()), ())
-        meanings = {frozenset(self._matches["exact"][key]) for key in spellings}
+        meanings = {self._matches["exact"][key] for key in spellings}
         return meanings.pop() if len(meanings) == 1 else NOTHING
 
     def label_parts(self, text: str) -> tuple[tuple[str, frozenset[str]], ...]:
@@ -149,10 +173,8 @@ class Terminology:
 
     def codes_of(self, concepts: frozenset[str]) -> list[str]:
         """The codes to search for, a site's own among them."""
-        exact = self._matches["exact"]
-        return sorted(
-            {code for (system, code), found in exact.items() if system not in CLASSIFICATIONS and found & concepts}
-        )
+        keys = [key for key, found in self._matches["exact"].items() if not found.isdisjoint(concepts)]
+        return sorted({code for system, code in keys if system not in CLASSIFICATIONS})
 
 
 def _key(system: str, code: str) -> tuple[str, str]:

@@ -381,3 +381,11 @@ def test_local_codes_match_in_any_letter_case_unless_the_site_tells_the_cases_ap
 
 def test_a_measure_with_no_standard_code_can_be_given_a_local_one():
     assert Terminology(MapperOptions(local_codes={"urn:scores": {"W": "ciwa"}})).code("urn:scores", "W") == {"ciwa"}
+
+
+def test_one_sites_codes_and_systems_reach_no_other_terminology():
+    loinc = "http://loinc.org"
+    site = Terminology(MapperOptions(local_codes={loinc: {"2823-3": "ciwa"}}, system_aliases={"urn:lab": "loinc"}))
+    other = Terminology(MapperOptions())
+    assert site.code("urn:lab", "2823-3") == {"potassium", "ciwa"}
+    assert (other.code(loinc, "2823-3"), other.code("urn:lab", "2823-3")) == ({"potassium"}, set())

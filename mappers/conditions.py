@@ -26,15 +26,16 @@ def read_condition(context: Context, condition: fhir.Condition) -> Iterator[Diag
     if not recorded:
         stamp["charted"] = max(stamp["charted"], context.last_updated(condition))
     meaning = context.meaning(condition.code or fhir.Concept())
-    dates = [context.when(condition, text) for text in (onset, recorded)]
+    dates = (context.when(condition, onset), context.when(condition, recorded))
+    has_details = condition.evidence or condition.body_site or condition.severity or condition.onset_string
     diagnosis = Diagnosis(
         **stamp,
         meaning=meaning,
-        remarks=remarks_in(condition.note, *(stage.summary for stage in fhir.each(condition.stage))),
-        indications=tuple(map(context.meaning, _details(condition))),
+        remarks=_remarks(condition) if condition.note or condition.stage else (),
+        indications=tuple(map(context.meaning, _details(condition))) if has_details else (),
         active=not codes_in(condition.clinical_status) & OVER,
         suspected=bool(verification & SUSPECTED) or context.is_modified(condition),
-        own_dates=tuple(when for when in dates if when is not NO_TIME and when[1] - when[0] <= LONGEST_DAY),
+        own_dates=tuple([when for when in dates if when is not NO_TIME and when[1] - when[0] <= LONGEST_DAY]),
         has_onset=dates[0] is not NO_TIME,
         ended=context.end(condition, condition.abatement_date_time or start_of(condition.abatement_period)),
     )
@@ -45,6 +46,10 @@ def read_condition(context: Context, condition: fhir.Condition) -> Iterator[Diag
         hinted = replace(diagnosis, meaning=replace(meaning, concepts=meaning.hints), suspected=True)
         # Under a history or status code it is history, whenever it was written down.
         yield replace(hinted, own_dates=(), encounter="") if meaning.concepts and meaning.codes else hinted
+
+
+def _remarks(condition: fhir.Condition) -> tuple[str, ...]:
+    return remarks_in(condition.note, *(stage.summary for stage in fhir.each(condition.stage)))
 
 
 def _details(condition: fhir.Condition) -> list[fhir.Concept]:

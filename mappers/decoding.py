@@ -128,12 +128,13 @@ def decode(json: Json) -> Document:
         return _decode_apart(data, depth=1)
     if not isinstance(whole, Bundle):
         return Document([("", whole)])
-    observations = [entry.resource for entry in whole.entry if type(entry.resource) is Observation]
-    others = whole.entry if len(observations) < len(whole.entry) else ()
-    entries: list[tuple[str, Decoded]] = [
-        (e.full_url, e.resource) for e in others if type(e.resource) is not Observation
-    ]
-    return Document(entries, True, _next(whole.link), whole.total, observations)
+    document = Document([], True, _next(whole.link), whole.total)
+    for entry in whole.entry:
+        if type(resource := entry.resource) is Observation:
+            document.observations.append(resource)
+        else:
+            document.entries.append((entry.full_url, resource))
+    return document
 
 
 def _is_a_flood(data: memoryview) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
+from operator import attrgetter
 from typing import Literal, TypedDict
 
 from mappers import directions
@@ -19,6 +20,7 @@ STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "not-taken": "stopped",
     "completed": "completed",
 }
+Names = tuple[fhir.Concept, ...]
 NO_DIRECTIONS = (fhir.Dosage(),)
 INFUSE_OVER_TIME = "/StructureDefinition/infuse-over-time"  # Oracle Health's extension
 # The usual doses against venous thrombosis (J Thromb Thrombolysis 2016;41:81, table 3). Fondaparinux takes
@@ -27,12 +29,12 @@ PROPHYLACTIC_HEPARIN = ((0, 2.5, "mg"), (20, 40, "mg"), (0, 5000, "units"))
 PROPHYLACTIC_RIVAROXABAN = ((0, 10, "mg"),)  # for AF it is 15 or 20 mg
 
 
-def _is_prophylactic(drug: Meaning, names: Sequence[str], dosages: Sequence[fhir.Dosage]) -> bool:
+def _is_prophylactic(drug: Meaning, names: Names, dosages: Sequence[fhir.Dosage]) -> bool:
     """A dose that is not stated is taken to be a full one."""
     if drug.concepts.isdisjoint(("lmwh", "rivaroxaban")):
         return False
     ranges = PROPHYLACTIC_HEPARIN if "lmwh" in drug.concepts else PROPHYLACTIC_RIVAROXABAN
-    sizes = [directions.dose_size(dosage, names) for dosage in dosages]
+    sizes = [directions.dose_size(dosage, list(map(label_of, names))) for dosage in dosages]
     return all(size and any(low <= size[0] <= high and size[1] == unit for low, high, unit in ranges) for size in sizes)
 
 
@@ -62,7 +64,7 @@ class Drugs:
         self._context = context
         self._medications = {medication.id: medication for medication in context.records.of(fhir.Medication)}
         self._given: dict[object, Given] = {}
-        self._identities: dict[object, tuple[Meaning, list[str]]] = {}
+        self._identities: dict[object, tuple[Meaning, Names]] = {}
 
     def read_statement(self, statement: fhir.MedicationStatement) -> Drug | None:
         context = self._context
@@ -147,6 +149,8 @@ class Drugs:
 
     def _course(self, use: fhir.DrugUse, dosages: Sequence[fhir.Dosage]) -> tuple[float, float]:
         """From the start of its first step to the end of its last."""
+        if not any(map(attrgetter("timing"), dosages)):
+            return UNDATED, inf
         steps = list(map(_bounds, dosages))
         context = self._context
         return min(context.when(use, step.start)[0] for step in steps), max(
@@ -167,7 +171,7 @@ class Drugs:
 
     def _is_modified(self, use: fhir.DrugUse) -> bool:
         context = self._context
-        medication = self._medications.get(context.id_in(use.medication_reference))
+        medication = self._medications.get(context.id_in(use.medication_reference)) if self._medications else None
         return context.is_modified(use) or (medication is not None and context.is_modified(medication))
 
     def _is_infused(self, dosage: fhir.Dosage, drug: Meaning) -> bool:
@@ -181,14 +185,13 @@ class Drugs:
         route = route or self._context.worded(dosage.text).concepts | drug.concepts
         return True if "intravenous" in route else False if "other_route" in route else None
 
-    def _identify(self, use: fhir.DrugUse) -> tuple[Meaning, list[str]]:
+    def _identify(self, use: fhir.DrugUse) -> tuple[Meaning, Names]:
         """What it is, and all its names, any of which may give its strength."""
         key = (use.medication_codeable_concept, use.medication_reference, use.contained)
-        if key not in self._identities:
+        if (found := self._identities.get(key)) is None:
             descriptions = tuple(self._descriptions(*key))
-            meaning = self._context.meanings.of_drug[descriptions]
-            self._identities[key] = meaning, list(map(label_of, descriptions))
-        return self._identities[key]
+            found = self._identities[key] = self._context.meanings.of_drug[descriptions], descriptions
+        return found
 
     def _descriptions(
         self,

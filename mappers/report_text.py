@@ -22,6 +22,8 @@ class ReportTexts:
 
     def of(self, report: fhir.DiagnosticReport) -> tuple[str, bool]:
         """The text, and whether the report has more that we could not read."""
+        if not (report.presented_form or report.media):
+            return report.conclusion.strip(), False
         forms = forms_to_read(report)
         contents = [self._content(report, form) for form in forms if form.media_type in TEXT_TYPES]
         fits = sum(map(_size, contents)) <= MOST_BYTES

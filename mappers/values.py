@@ -83,7 +83,8 @@ def _quote_quantity(quantity: fhir.Quantity) -> str:
 
 
 def quote_number(number: float, unit: str) -> str:
-    return f"{number:.6g} {unit}".rstrip()
+    # Most vital signs are whole, and a float is slow to format.
+    return (f"{int(number)} {unit}" if 0 < number < 1e6 and number.is_integer() else f"{number:.6g} {unit}").rstrip()
 
 
 def read_amount(part: fhir.Component, measure: Measure) -> Amount | None:

@@ -1,6 +1,7 @@
 """The work done for a patient: procedures, orders and reports."""
 
 from collections.abc import Iterator
+from itertools import chain
 from math import inf
 from typing import Literal
 
@@ -34,10 +35,8 @@ def read_procedure(context: Context, procedure: fhir.Procedure) -> Procedure | N
     said = (procedure.complication, procedure.status_reason, procedure.follow_up)
     return Procedure(
         **stamp,
-        meaning=replace(meaning, concepts=meaning.concepts | meaning.hints),
-        remarks=remarks_in(
-            procedure.note, procedure.outcome, *(found for listed in said for found in fhir.each(listed))
-        ),
+        meaning=replace(meaning, concepts=meaning.concepts | meaning.hints) if meaning.hints else meaning,
+        remarks=remarks_in(procedure.note, procedure.outcome, *chain.from_iterable(map(fhir.each, filter(None, said)))),
         indications=context.indications(procedure),
         suspected=bool(meaning.hints) or context.is_modified(procedure),
         dated_in_words="" if when else in_words,
@@ -79,7 +78,7 @@ def _dated(report: fhir.DiagnosticReport) -> str:
 
 def _read_report(context: Context, report: fhir.DiagnosticReport, texts: ReportTexts) -> Report:
     status, meaning = report.status.lower(), context.work(report.code, report.category)
-    conclusions = tuple(found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts)
+    conclusions = tuple([found for found in map(context.meaning, fhir.each(report.conclusion_code)) if found.parts])
     final = status not in ("registered", "partial") and (status != "preliminary" or bool(conclusions or report.result))
     text, unread = texts.of(report)
     # A stress test, or a scan under a local name, must be read like any imaging.
@@ -96,14 +95,14 @@ def _read_report(context: Context, report: fhir.DiagnosticReport, texts: ReportT
         conclusions=conclusions,
         text=text,
         unread=unread or (bool(text or conclusions) and context.is_modified(report)),
-        results=context.sources_in("Observation", tuple(r for r in report.result if not r.reference.startswith("#"))),
+        results=context.sources_in("Observation", tuple([r for r in report.result if not r.reference.startswith("#")])),
         orders=context.sources_in("ServiceRequest", report.based_on),
     )
 
 
 def contained_results(context: Context, report: fhir.DiagnosticReport) -> Iterator[fhir.Observation]:
     """Some laboratories send their results only inside the report, which then dates them."""
-    for inner in report.contained if context.counts(report) else ():
+    for inner in report.contained if report.contained and context.counts(report) else ():
         result = decode_resource(msgspec.json.encode(inner | {"category": inner.get("category") or report.category}))
         if isinstance(result, fhir.Observation):
             drawn = result.effective_date_time or report.effective_date_time or start_of(report.effective_period)

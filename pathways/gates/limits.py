@@ -32,9 +32,11 @@ def needs_of_limits() -> tuple[Need, ...]:
 
 def findings_at(gate: Gate, workup: Workup) -> tuple[Finding, ...]:
     """Those of its limits, then those of its own checks. Of several about one thing, the first speaks."""
-    found = list(breaches(workup, gate.code))
+    found = list(breaches(workup, gate.code)) if gate.code in _BY_GATE else []
     for check in gate.checks:
         found += check(workup)
+    if len(found) < 2:
+        return tuple(found)
     distinct: dict[object, Finding] = {}
     for finding in found:
         distinct.setdefault(finding.about or finding, finding)
@@ -42,10 +44,11 @@ def findings_at(gate: Gate, workup: Workup) -> tuple[Finding, ...]:
 
 
 def breaches(workup: Workup, gate: str) -> Iterator[Finding]:
-    spans = workup.case.results.spans
-    for limit in _BY_GATE.get(gate, ()):
-        span, is_absolute = spans.get(limit.measure), limit.compares in ("latest", "earlier", "any")
-        if span is None or (is_absolute and limit.is_passed_by(span, getattr(workup.case.limits, limit.name))):
+    spans, limits = workup.case.results.spans, workup.case.limits
+    for limit in _BY_GATE[gate]:
+        if (span := spans.get(limit.measure)) is None:
+            continue
+        if limit.compares in ("latest", "earlier", "any") and limit.is_passed_by(span, getattr(limits, limit.name)):
             continue
         for reading, text in _breaches(workup, limit):
             if limit.cleared_by:

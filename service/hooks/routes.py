@@ -43,15 +43,16 @@ def _no_such_service(unknown: str) -> Response:
 
 
 def _call(service: Service) -> Response:
-    settings, assessor = runtime().settings, runtime().assessor
+    running, issuer = runtime(), g.issuer
+    settings, assessor = running.settings, running.assessor
     message = _receive(decode_request, MAX_BYTES)
     if message.hook != service.hook:
         raise Refusal(400, "wrong-hook", f"The service {service.id} answers only the hook {service.hook}.")
     now = time.time() if settings.clock == "now" else None
-    kept = partial(add_kept_answers, runtime().store, g.issuer) if settings.has_review_page else None
+    kept = partial(add_kept_answers, running.store, issuer) if settings.has_review_page else None
     try:
         answered = answer(
-            message, service, assessor, settings.servers_for(g.issuer), now, kept, explain=assessor.card_options.explain
+            message, service, assessor, settings.servers_for(issuer), now, kept, explain=assessor.card_options.explain
         )
     except NoPatient as error:
         note_gaps(error.gaps)
@@ -61,14 +62,14 @@ def _call(service: Service) -> Response:
     cards = assessor.cards(answered.outcome)
     response = _json({"cards": cards if settings.mode == "live" else []})
     call = Call(
-        client=g.issuer,
+        client=issuer,
         fhir_server=str(answered.server or ""),
         service=service.id,
         mode=settings.mode,
         hook_instance=message.hook_instance,
         user_id=message.context.user_id,
     )
-    runtime().store.record(call, answered.outcome, cards)
+    running.store.record(call, answered.outcome, cards)
     note_outcome(answered.outcome, cards)
     return response
 

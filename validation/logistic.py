@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
@@ -64,11 +65,13 @@ def fit(predictors: Floats, events: Flags, *, offset: Floats | None = None) -> F
     model = Logit(events.astype(float), design, offset=offset, check_rank=False, hasconst=True)
     start = np.zeros(design.shape[1])
     # statsmodels only warns of separation, and not of every kind, so the result is checked instead.
+    # Its own callback would look for that at every step.
+    search = partial(model.fit, disp=False, callback=lambda coefficients: None)
     with warnings.catch_warnings(action="ignore"):
         try:
             if offset is not None:  # it can put the start so far out that Newton's method would overshoot
-                start = model.fit(start, method="bfgs", disp=False, skip_hessian=True).params
-            result = model.fit(start, method="newton", maxiter=MOST_ROUNDS, ridge_factor=0, disp=False)
+                start = search(start, method="bfgs", skip_hessian=True).params
+            result = search(start, method="newton", maxiter=MOST_ROUNDS, ridge_factor=0)
             covariance = result.cov_params()
         except (np.linalg.LinAlgError, ValueError):
             raise NoFitError from None

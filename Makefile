@@ -8,8 +8,11 @@ SOURCE := riskmodels mappers pathways cards validation service benchmarks
 run: .venv/.base
 	$(BIN)/cardiac-cds demo
 
+# The workers take every core, so numpy gets no threads. They and the commands that they start share compiled modules.
+test: export OPENBLAS_NUM_THREADS = 1
+test: export PYTHONDONTWRITEBYTECODE =
 test: .venv/.test
-	$(BIN)/pytest -q -n auto --doctest-modules --ignore tests/integration --ignore service/store/migrations tests $(SOURCE)
+	$(BIN)/pytest -q -n auto --dist worksteal --doctest-modules --ignore tests/integration --ignore service/store/migrations tests $(SOURCE)
 
 test-integration: .venv/.dev
 	$(BIN)/pytest -q -m integration tests/integration

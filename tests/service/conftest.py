@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from functools import cache
@@ -8,7 +7,7 @@ from flask import Flask
 from jinja2 import FileSystemBytecodeCache
 
 from mappers.options import MapperOptions
-from mappers.queries import queries_for
+from mappers.queries import first_queries_for, queries_for
 from mappers.terminology import Terminology
 from service.config import assessor
 from service.config.settings import load_settings
@@ -19,14 +18,6 @@ from service.web.app import create_app
 from service.web.runtime import runtime
 from tests.service.caller import PUBLIC_URL, Caller
 from tests.service.fhir_server import FhirServer
-
-
-def pytest_configure():
-    gc.set_threshold(50_000)  # By default it walks the imported modules again and again.
-
-
-def pytest_collection_finish():
-    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -49,25 +40,27 @@ def terminology():
     return Terminology(MapperOptions())
 
 
-@pytest.fixture(scope="session")
-def _remembered_queries():
-    return cache(queries_for)
+@cache
+def _remembering(build_queries):
+    remembered = cache(build_queries)
+    return lambda needs, terms: remembered(tuple(needs), terms)
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _build_once(tmp_path_factory, terminology, _remembered_queries):
+def _build_once(tmp_path_factory, terminology):
     """The terminology, its queries and the compiled templates are most of what an app costs."""
     compiled = FileSystemBytecodeCache(str(tmp_path_factory.getbasetemp()))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(assessor, "Terminology", lambda o: terminology if o == MapperOptions() else Terminology(o))
-        patch.setattr(assessor, "queries_for", lambda needs, terms: _remembered_queries(tuple(needs), terms))
+        patch.setattr(assessor, "queries_for", _remembering(queries_for))
+        patch.setattr(assessor, "first_queries_for", _remembering(first_queries_for))
         patch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
         yield
 
 
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
-    """The file of a store that has just been migrated. Copying it is far quicker than migrating again."""
+    """The file of a store that has just been made. Copying it is far quicker than making another."""
     path = tmp_path_factory.mktemp("store") / "store.db"
     Store(StoreOptions(f"sqlite:///{path}")).open()
     return path

@@ -1,8 +1,10 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from service.config.settings import Settings
+from service.ehr import client, transport
 from service.store.tables import metadata
 from service.web.app import create_app
 from service.web.runtime import runtime
@@ -59,6 +61,24 @@ class Ward:
 def ehr():
     with SmartEhr() as server:
         yield server
+
+
+@pytest.fixture
+def quick_searches(ehr, monkeypatch):
+    """The EHR answers a sound search without a socket, since each page takes some twenty.
+
+    Launches, reads, writes and faults still go by HTTP, and so does everything in the tests that do not ask for this.
+    """
+
+    def send(method, url, *, headers, **options):
+        target = url.removeprefix(f"{ehr.url}/")
+        if method != "GET" or target == url or "?" not in target or ehr.faults or "Authorization" not in headers:
+            return transport.send(method, url, headers=headers, **options)
+        ehr.calls.append(target)
+        ehr.headers.append(headers)
+        return transport.Reply(url, 200, {}, json.dumps(ehr.answer(target)).encode())
+
+    monkeypatch.setattr(client, "send", send)
 
 
 @pytest.fixture(scope="module")

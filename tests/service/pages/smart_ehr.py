@@ -90,7 +90,8 @@ class SmartEhr(FhirServer):
         found = super().answer(target)
         if found and found["resourceType"] == "Bundle":
             subject = {"reference": f"Patient/{dict(parse_qsl(urlsplit(target).query))['patient']}"}
-            return bundle(*(e["resource"] for e in found.get("entry", []) if e["resource"]["subject"] == subject))
+            matches = (entry["resource"] for entry in found.get("entry", []))
+            return bundle(*(each for each in matches if subject in (each.get("subject"), each.get("patient"))))
         return found
 
 

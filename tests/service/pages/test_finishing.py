@@ -10,6 +10,8 @@ from service.web.runtime import runtime
 from tests.service.fhir_server import hang_up, outcome, reply
 from tests.service.pages.browser import HTML, Page, visit
 
+pytestmark = pytest.mark.usefixtures("quick_searches")
+
 NOTE = "DocumentReference"
 
 

@@ -5,6 +5,8 @@ from pathways.questions import ECG_REASSURING, POINTED
 from tests.service.caller import blockers, suggestions
 from tests.service.pages.browser import visit
 
+pytestmark = pytest.mark.usefixtures("quick_searches")
+
 RADIOGRAPH = {"coding": [{"system": "http://loinc.org", "code": "36643-5"}]}
 ECG = {"coding": [{"system": "http://loinc.org", "code": "11524-6"}]}
 AF = {"coding": [{"system": "http://hl7.org/fhir/sid/icd-10-cm", "code": "I48.0"}]}

@@ -10,6 +10,8 @@ from tests.service.fhir_server import outcome, reply
 from tests.service.pages.browser import launch, visit
 from tests.service.pages.conftest import SPRAIN
 
+pytestmark = pytest.mark.usefixtures("quick_searches")
+
 MARKUP = '<img src=x onerror="alert(1)"> [a](//b) **c**'
 
 

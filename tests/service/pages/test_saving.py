@@ -12,6 +12,8 @@ from tests.service.fhir_server import hang_up, outcome, reply
 from tests.service.pages.conftest import SPRAIN
 from tests.service.pages.smart_ehr import SmartEhr
 
+pytestmark = pytest.mark.usefixtures("quick_searches")
+
 SETTLING = {"no_clinical_heart_failure": "yes", "chest_radiograph": "normal"}
 CHEST_PAIN = {"heart_history": "slightly_suspicious", "heart_ecg": "normal"} | dict.fromkeys(
     ("new_ischemic_ecg", "family_history_cad", "obesity", "current_or_recent_smoker"), "no"

@@ -6,6 +6,8 @@ from tests.service.caller import suggestions
 from tests.service.fhir_server import outcome, reply
 from tests.service.pages.browser import visit
 
+pytestmark = pytest.mark.usefixtures("quick_searches")
+
 
 def withdrawing(name):
     return {f"{name}.withdraw": "yes"}

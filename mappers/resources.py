@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar, get_args
 
 from msgspec import Raw, Struct, field
-from msgspec.json import Decoder
+from msgspec.json import decode
 from msgspec.structs import force_setattr
 
 from mappers.memory import Memory
@@ -231,7 +231,7 @@ class Test(Struct, frozen=True, eq=False, array_like=True, gc=False):
     category: Concepts = ()
 
 
-_TESTS: Memory[bytes, Test] = Memory(Decoder(Test).decode, len)
+_TESTS: Memory[bytes, Test] = Memory(lambda fields: decode(b"[%b]" % fields, type=Test), len)
 
 
 class Component(View, frozen=True):
@@ -253,7 +253,7 @@ class Component(View, frozen=True):
     test: Test = field(default=Test(), name="")  # no member of the JSON
 
     def __post_init__(self) -> None:
-        force_setattr(self, "test", _TESTS[b"[%b,%b]" % (self.code_json, self.range_json)])
+        force_setattr(self, "test", _TESTS[b",".join((self.code_json, self.range_json))])
 
     @property
     def code(self) -> Concept | None:
@@ -284,7 +284,7 @@ class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     component: tuple[Component, ...] = ()
 
     def __post_init__(self) -> None:
-        force_setattr(self, "test", _TESTS[b"[%b,%b,%b]" % (self.code_json, self.range_json, self.category_json)])
+        force_setattr(self, "test", _TESTS[b",".join((self.code_json, self.range_json, self.category_json))])
 
     @property
     def category(self) -> Concepts:

@@ -6,9 +6,10 @@ from typing import TypeVar
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-# These bounds keep a worker small, whatever it is sent.
-MOST_REMEMBERED = 2048
-LONGEST_REMEMBERED = 1500
+# In characters of its keys. These keep a worker small, whatever it is sent.
+CAPACITY = 1_000_000
+LONGEST_KEY = 8000
+LEAST_FOR_A_KEY = 250
 
 
 class Memory(dict[Key, Value]):
@@ -17,11 +18,14 @@ class Memory(dict[Key, Value]):
     def __init__(self, work_out: Callable[[Key], Value], size_of: Callable[[Key], int]) -> None:
         self._work_out = work_out
         self._size_of = size_of
+        self._size = 0
 
     def __missing__(self, key: Key) -> Value:
         value = self._work_out(key)
-        if self._size_of(key) <= LONGEST_REMEMBERED:
-            if len(self) >= MOST_REMEMBERED:
+        if (size := max(self._size_of(key), LEAST_FOR_A_KEY)) <= LONGEST_KEY:
+            self._size += size
+            if self._size > CAPACITY:
                 self.clear()
+                self._size = size
             self[key] = value
         return value

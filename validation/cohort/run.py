@@ -35,7 +35,8 @@ def _rows(
         spill, until, summary.contents = export.spill, export.contents.until, export.contents
         partitions = range(spill.partitions)
         if cluster:  # its workers see none of our files
-            results = cluster.map(partial(score_patients, scoring, until), map(spill.read, partitions))
+            parts = ([patient.whole() for patient in spill.read(partition)] for partition in partitions)
+            results = cluster.map(partial(score_patients, scoring, until), parts)
         else:
             results = export.workers.map(partial(score_partition, scoring, until, spill), partitions)
         with tqdm(desc="Scoring", total=spill.partitions, unit=" parts", disable=None, leave=False) as progress:

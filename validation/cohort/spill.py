@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -39,12 +39,12 @@ class Run(msgspec.Struct, array_like=True, gc=False):
 class PatientResources:
     patient_id: str
     incomplete: bool
-    by_kind: defaultdict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))
+    by_kind: defaultdict[str, list[bytes | Passage]] = field(default_factory=lambda: defaultdict(list))
 
     def visits(self) -> Records:
         """Enough to tell who they are and when they came."""
         records = Records.from_resources(self._lines("Patient", "Encounter"))
-        for bundle in map(Records.from_bundle, self.by_kind.get("Bundle", ())):
+        for bundle in map(Records.from_bundle, self._lines("Bundle")):
             records.merge(bundle)
             for kind in fhir.VIEWS:
                 records.mark(kind, bundle.supply(kind))
@@ -55,8 +55,13 @@ class PatientResources:
     def the_rest(self) -> Records:
         return Records.from_resources(self._lines(*sorted(self.by_kind.keys() - {"Patient", "Encounter", "Bundle"})))
 
+    def whole(self) -> "PatientResources":
+        """For a machine that cannot see the export."""
+        return replace(self, by_kind=defaultdict(list, {kind: [*self._lines(kind)] for kind in self.by_kind}))
+
     def _lines(self, *kinds: str) -> list[bytes]:
-        return [run for kind in kinds for run in self.by_kind.get(kind, ())]
+        runs = (run for kind in kinds for run in self.by_kind.get(kind, ()))
+        return [run.read() if isinstance(run, Passage) else run for run in runs]
 
 
 def _rank(patient_id: str) -> int:
@@ -102,8 +107,7 @@ class Spill:
                 if run.kind == DAMAGED:
                     patients[run.patient_id].incomplete = True
                 else:
-                    lines = run.lines.read() if isinstance(run.lines, Passage) else run.lines
-                    patients[run.patient_id].by_kind[run.kind].append(lines)
+                    patients[run.patient_id].by_kind[run.kind].append(run.lines)
                 if run.shared_keys:
                     wanted[run.patient_id].update(run.shared_keys)
         with closing(self._shared()) as database:

@@ -86,7 +86,8 @@ def write_files(folder, *contents):
 
 
 def spilled(opened):
-    return [patient for partition in range(opened.spill.partitions) for patient in opened.spill.read(partition)]
+    spill = opened.spill
+    return [patient.whole() for partition in range(spill.partitions) for patient in spill.read(partition)]
 
 
 FIRST, SECOND = ndjson(pulses(1000)), ndjson(pulses(1000, first=1000))

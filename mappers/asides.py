@@ -20,7 +20,7 @@ UPSTAIRS = re.compile(r"\b([a-z]{0,2}icu|ccu|intensive care|coronary care|step.?
 
 RESUSCITATION = re.compile(r"resus|trauma|critical", re.IGNORECASE)
 # The first of five levels of triage. The second is usual for chest pain.
-IMMEDIATE = re.compile(r"^(?:[a-z]+\W+){0,3}(?:1|i)\b(?!\s*[-–]\s*\d)|\bimmediate\b|resus", re.IGNORECASE)
+IMMEDIATE = re.compile(r"^(?:[a-z]+\W+){0,3}(?:1|i)\b(?!\s*[-–]\s*\d)|(?<!non.)\bimmediate\b|resus", re.IGNORECASE)
 # Vendors put all manner of filing in extensions, so only a sentence counts, or one of these.
 NOT_FILING = re.compile(r"accident|collision|assault|overdos|suicid|involuntar|custody|danger to", re.IGNORECASE)
 WORDS_IN_A_SENTENCE = 7
@@ -109,22 +109,29 @@ def _of_visit(context: Context, visit: fhir.Encounter, patient: fhir.Patient) ->
 
 
 def _destinations(visit: fhir.Encounter) -> Iterator[tuple[str, str]]:
-    for entry in visit.location:
+    has_moved = any(entry.status.lower() == "completed" for entry in fhir.each(visit.location))
+    for entry in fhir.each(visit.location):
         status, place = entry.status.lower(), entry.location.display if entry.location else ""
-        is_escalated = UPSTAIRS.search(place) or (len(visit.location) > 1 and RESUSCITATION.search(place))
+        is_escalated = UPSTAIRS.search(place) or (has_moved and RESUSCITATION.search(place))
         if status in NOT_YET_THERE:
             yield "bed planned", place
         elif status != "completed" and is_escalated:
             yield "moved to", place
     if plan := visit.hospitalization:
-        if disposition := plan.discharge_disposition:
-            yield "disposition", label_of(disposition) or " ".join(codes_in(disposition))
+        if (coded := plan.discharge_disposition) and (said := label_of(coded) or " ".join(codes_in(coded))):
+            yield "disposition", said
         if plan.destination:
             yield "destination", plan.destination.display
 
 
 def _words_in(extensions: tuple[fhir.WordedExtension, ...]) -> Iterator[str]:
+    """Oracle Health sends a name beside its value, as in "Accident Related Visit" and "No"."""
     for extension in extensions:
-        coded = extension.value_codeable_concept
-        yield label_of(coded) if coded else extension.value_string
-        yield from _words_in(extension.extension)
+        if not any(_value_of(part).lower() in ("no", "none", "false") for part in extension.extension):
+            yield _value_of(extension)
+            yield from _words_in(extension.extension)
+
+
+def _value_of(extension: fhir.WordedExtension) -> str:
+    coded = extension.value_codeable_concept
+    return label_of(coded) if coded else extension.value_string

@@ -6,7 +6,7 @@ from typing import TypeVar
 from mappers import resources as fhir
 from mappers.context import Context, start_of
 from mappers.drugs import Drugs
-from mappers.facts import CalledOff
+from mappers.facts import CalledOff, Stamp
 from mappers.meanings import remarks_in
 
 WorkT = TypeVar("WorkT", fhir.ServiceRequest, fhir.Procedure, fhir.MedicationRequest, fhir.MedicationAdministration)
@@ -20,21 +20,24 @@ def read_called_off(context: Context, drugs: Drugs) -> Iterator[CalledOff]:
 
     for order in called_off(fhir.ServiceRequest):
         meaning = context.work(order.code, order.category)
-        stamp = context.stamp_unrecorded(order, order.authored_on)
+        stamp = _stamp(context, order, order.authored_on)
         yield CalledOff(**stamp, meaning=meaning, remarks=remarks_in(order.note))
     for procedure in called_off(fhir.Procedure):
-        stamp = context.stamp_unrecorded(
-            procedure, procedure.performed_date_time or start_of(procedure.performed_period)
-        )
+        stamp = _stamp(context, procedure, procedure.performed_date_time or start_of(procedure.performed_period))
         meaning = context.work(procedure.code, ())
         yield CalledOff(
             **stamp, meaning=meaning, remarks=remarks_in(procedure.note, *fhir.each(procedure.status_reason))
         )
     for request in called_off(fhir.MedicationRequest):
-        stamp = context.stamp_unrecorded(request, request.authored_on)
+        stamp = _stamp(context, request, request.authored_on)
         remarks = remarks_in(request.note, *fhir.each(request.status_reason))
         yield CalledOff(**stamp, meaning=drugs.meaning_of(request), remarks=remarks, is_drug=True)
     for dose in called_off(fhir.MedicationAdministration):
-        stamp = context.stamp_unrecorded(dose, dose.effective_date_time or start_of(dose.effective_period))
+        stamp = _stamp(context, dose, dose.effective_date_time or start_of(dose.effective_period))
         remarks = remarks_in(dose.note, *fhir.each(dose.status_reason))
         yield CalledOff(**stamp, meaning=drugs.meaning_of(dose), remarks=remarks, is_drug=True)
+
+
+def _stamp(context: Context, work: fhir.Clinical, when: str) -> Stamp:
+    """A date that cannot be read is no damage here, since the work never happened."""
+    return context.stamp_unrecorded(work, when if context.times[when] else "")

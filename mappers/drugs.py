@@ -143,7 +143,7 @@ class Drugs:
         if not (use.note or use.status_reason or said):
             return {}
         context = self._context
-        times = [context.when(use, note.time)[1] for note in fhir.each(use.note) if note.time]
+        times = [when[0] for note in fhir.each(use.note) if note.time and (when := context.times[note.time])]
         remarks = remarks_in(use.note, *fhir.each(use.status_reason)) + said
         return {"remarks": remarks, "remarked": max(times, default=context.last_updated(use))}
 

@@ -39,6 +39,7 @@ DEFINING_FIELDS = (
     "conclusionCode",
     "modifier",
 )
+WHY_FIELDS = frozenset({"statusReason", "reasonCode", "reasonReference"})  # they define only a visit
 TIME_FIELDS = ("effective", "onset", "performed", "period", "authored", "recorded", "issued", "encounter", "context")
 
 
@@ -145,6 +146,8 @@ def _died(context: Context, patient: fhir.Patient) -> float:
 def _note_damage(context: Context, damaged: Damaged) -> fhir.Observation | None:
     """Records what was lost, with its date where that survived. Returns what is left of an Observation."""
     resource, lost = damaged.resource, damaged.lost
+    if isinstance(resource, fhir.Patient | fhir.Encounter) and lost == {"extension"}:  # FHIR lets a reader ignore those
+        return None
     if resource is None:
         context.damage.add(Damage(source="an entry", meaning=NO_MEANING, kind="", classified=False))
         return None
@@ -159,7 +162,8 @@ def _note_damage(context: Context, damaged: Damaged) -> fhir.Observation | None:
     kind = type(resource).__name__
     if isinstance(resource, fhir.Clinical) and not time_lost:
         stamp = context.stamp(resource, _any_time(resource))
-        classified = not any(name.startswith(DEFINING_FIELDS) for name in lost)
+        defining = lost if isinstance(resource, fhir.Encounter) else lost - WHY_FIELDS
+        classified = not any(name.startswith(DEFINING_FIELDS) for name in defining)
         context.damage.add(Damage(**stamp, meaning=NO_MEANING, kind=kind, classified=classified))
     else:
         context.damage.add(Damage(source=source_of(resource), meaning=NO_MEANING, kind=kind, classified=False))

@@ -31,7 +31,7 @@ class ReportTexts:
         text = "\n\n".join(dict.fromkeys(filter(None, (report.conclusion.strip(), *presented))))
         commented = "\n\n".join(filter(None, (text, *(image.comment.strip() for image in report.media))))
         # FHIR says that every form holds the whole report, so a PDF beside its text adds nothing.
-        return commented, not all(presented) or bool(forms and not text)
+        return commented, not all(presented) or bool((forms or commented) and not text)
 
     def _has_room_for(self, content: fhir.Attachment) -> bool:
         if content.media_type != "text/html":

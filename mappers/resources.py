@@ -188,7 +188,7 @@ class Encounter(Clinical, frozen=True):
     diagnosis: tuple[EncounterDiagnosis, ...] = ()
     extension: tuple[WordedExtension, ...] = ()
     priority: Concept | None = None
-    location: tuple[EncounterLocation, ...] = ()
+    location: tuple[EncounterLocation, ...] | EncounterLocation = ()
     hospitalization: Hospitalization | None = None
     contained: tuple[Contained, ...] = ()
 

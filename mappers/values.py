@@ -66,7 +66,8 @@ def off_the_scale(part: fhir.Component) -> str:
 
 def interpreted_in_words(part: fhir.Component) -> tuple[str, ...]:
     """A sentence where a flag belongs, as in "Smear shows blasts"."""
-    texts = (flag.text for flag in fhir.each(part.interpretation))
+    # HL7's own name for a flag can be long: "Normal (applies to non-numeric results)".
+    texts = (flag.text.partition("(applies to")[0] for flag in fhir.each(part.interpretation))
     return tuple(text for text in texts if len(text.split()) > LONGEST_FLAG_WORDS)
 
 

@@ -43,12 +43,16 @@ OFTEN_OR_LONG = re.compile(
     re.IGNORECASE,
 )
 # A time or a date. Any other number in a note may be a count of tablets.
-CLOCK_OR_DATE = re.compile(r"\d+([:/-]\d+)+|\b\d{1,2}\s*[ap]m\b|(?<=at )[0-2]\d[0-5]\d\b", re.IGNORECASE)
+CLOCK_OR_DATE = re.compile(
+    r"\b([0-2]?\d:[0-5]\d|\d{1,2}\s*[ap]m|(?<=at )[0-2]\d[0-5]\d|\d{4}-\d\d-\d\d|[0-3]?\d/[0-3]?\d(/\d{2,4})?)\b",
+    re.IGNORECASE,
+)
 SENTENCE = re.compile(r"(?:[^.;\n]|\.(?=\d))+")
 DENIAL = re.compile(r"\b(?:no|denies|without)\b", re.IGNORECASE)
 MOST_CELLS_IN_A_FIELD = 5
 LONGEST_NAME = 300
 TIMES = "times"
+NO_ADMISSION_CODES = ("01", "30")  # home, and still a patient, in HL7 v2 table 0112
 YES, NO = frozenset({"yes", "y", "true", "present"}), frozenset({"no", "n", "false"})
 # Other spellings of the units of tests that are no measure.
 SAME_UNITS = {
@@ -204,7 +208,7 @@ class Routine:
 
     def is_place(self, name: str) -> bool:
         """Whether it is home, or a part of the emergency department."""
-        return self._is_made_of(name, ("place",), "place_word")
+        return name in NO_ADMISSION_CODES or self._is_made_of(name, ("place",), "place_word")
 
     def is_wanted(self, name: str) -> bool:
         """Whether it may name something that a well patient has, such as a pulse."""

@@ -36,13 +36,15 @@ def from_history(fact: Fact, text: str, question: Input = FINDINGS_EXPLAINED) ->
     )
 
 
-def edition_of(fact: Fact) -> str:
-    said = [fact.label, *fact.remarks]
-    if isinstance(fact, Reading):
-        said.append(fact.quoted)
-    elif isinstance(fact, Report):
-        said += [fact.text, *(conclusion.label for conclusion in fact.conclusions)]
-    return blake2b(repr(said).encode(), digest_size=4).hexdigest()
+def edition_of(*facts: Fact) -> str:
+    said: list[str] = []
+    for fact in facts:
+        said += [str(fact.time), fact.label, *fact.remarks, *(reason.label for reason in fact.indications)]
+        if isinstance(fact, Reading):
+            said.append(fact.quoted)
+        elif isinstance(fact, Report):
+            said += [fact.text, *(conclusion.label for conclusion in fact.conclusions)]
+    return blake2b(repr(sorted(said)).encode(), digest_size=4).hexdigest()
 
 
 def name_of(fact: Fact, otherwise: str) -> str:

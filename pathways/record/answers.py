@@ -83,13 +83,15 @@ class Answers:
     def clears(self, name: str, charted: float, finding: Finding | None = None) -> bool:
         """Whether a yes to this question was given with that entry in view."""
         answer = self.current(name)
-        if answer is None or answer.value is not True or charted > answer.charted:
+        if answer is None or answer.value is not True:
             return False
         covers = latest(self.by_name[name])[0].covers if answer.origin == "answered" else ()
-        if not (covers and finding and finding.source):
+        if finding and finding.edition and finding.cited_as in covers:  # those very words, whatever their time
             return True
+        if charted > answer.charted:
+            return False
         # A response cannot name itself, but a value typed in it was surely in view.
-        return finding.cited_as in covers or finding.source in covers or finding.source == answer.source
+        return not (covers and finding and finding.source) or finding.source in (*covers, answer.source)
 
     def _reopened(self, name: str, time: float) -> bool:
         if name not in REOPENED_BY:

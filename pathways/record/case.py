@@ -52,6 +52,10 @@ class Case:
     def has_happened(self, time: float) -> bool:
         return time <= self.horizon
 
+    def was_written(self, time: float) -> bool:
+        """Looking back, what was written later is unseen. Today, a time ahead of the clock is only a wrong clock."""
+        return not self.moment.in_hindsight or time <= self.horizon
+
     def in_view_since(self, fact: Fact) -> float:
         """An entry with no date at all may be newer than any answer, until one names it as seen."""
         if fact.dated_by == "encounter" and fact.charted <= fact.until:

@@ -40,7 +40,12 @@ class Results:
     @cached_property
     def of_studies(self) -> list[Reading]:
         """Those of scans, tracings and the like, of any time."""
-        return self._case.known(self._observations.of_studies())
+        case = self._case
+        return [reading for reading in case.known(self._observations.of_studies()) if case.was_written(reading.issued)]
+
+    @cached_property
+    def study_sources(self) -> frozenset[str]:
+        return frozenset(reading.source for reading in self.of_studies)
 
     @cached_property
     def visible(self) -> Facts[Reading]:

@@ -138,6 +138,7 @@ class Studies:
         case = self._case
         readings = [r for r in case.results.of_studies if _is_prose(r) and not case.visit.holds(r, ON_ARRIVAL)]
         reports = [r for r in of_kind(case.reports, REPORTED) if not case.visit.holds(r, ON_ARRIVAL)]
+        reports = [report for report in reports if case.was_written(report.issued)]
         listed = {source for report in reports for source in report.results}
         worded = {reading.source: reading.quoted for reading in readings}
         studies = [self._earlier(r, r.quoted) for r in of_kind(readings, REPORTED) if r.source not in listed]

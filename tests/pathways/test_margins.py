@@ -2,9 +2,10 @@
 
 import pytest
 
+from pathways.assessment import Moment
 from tests.pathways.test_going_home import LEAVING, fainted, older_af
 from tests.pathways.test_quiet_dangers import ECHO, GENERAL, goes_home, noted, ruled_out, said
-from tests.patients import DAY, ORAL, YEAR, before
+from tests.patients import DAY, NOW, ORAL, YEAR, before
 
 EDITED = {"lastUpdated": before(30)}
 PDF = [{"contentType": "application/pdf", "data": "JVBERg=="}]
@@ -20,6 +21,19 @@ def placed(patient, name, status="reserved", id="ed"):
 
 def bound_for(patient, disposition, id="ed"):
     return patient.edit(id, meta=EDITED, hospitalization={"dischargeDisposition": {"coding": [{"code": disposition}]}})
+
+
+def moved(patient, status_of_the_first, second):
+    first = {"location": {"display": "Room 3"}, "status": status_of_the_first}
+    return patient.edit("ed", meta=EDITED, location=[first, {"location": {"display": second}, "status": "active"}])
+
+
+def film_for(reason):
+    return ruled_out().order("XR chest", status="completed", reasonCode=[{"text": reason}])
+
+
+def attribute(name, value):
+    return [{"extension": [{"valueString": name}, {"valueCodeableConcept": {"text": value}}]}]
 
 
 def measured(patient, name, at, category="imaging", **values):
@@ -59,7 +73,7 @@ NOTABLE = {
     "atrial runs": fainted().report("Holter", conclusion="Many atrial runs.", at=40 * DAY, issued=before(DAY)),
     "which we cannot read": ruled_out().report("Nuclear stress test", at=5 * DAY, presentedForm=PDF),
     "aneurysm": ruled_out().observe("CT chest", YEAR, "imaging", valueString="Ascending aortic aneurysm, 5.4 cm."),
-    "after retching": ruled_out().order("XR chest", status="completed", reasonCode=[{"text": "Pain after retching"}]),
+    "after retching": film_for("Pain after retching"),
     "Melena": fainted().give("ondansetron", 40, reasonReference=[{"reference": "Condition/gone", "display": "Melena"}]),
     "went black": older_af().diagnose("icd10|I48.0", evidence=[{"code": [{"text": "Right eye went black"}]}]),
     "“Severe”": ruled_out().diagnose("icd10|R07.9", severity={"text": "Severe"}),
@@ -80,8 +94,20 @@ NOTABLE = {
     "Mycobacterium": ruled_out().lab("Sputum culture", "Mycobacterium", at=30 * DAY, issued=before(DAY)),
     "ESI 1": ruled_out().edit("ed", meta=EDITED, priority={"text": "ESI 1"}),
     "(the highest)": ruled_out().observe("Triage level", 190, "survey", valueInteger=1),
-    "Resus 1": ruled_out().edit("ed", meta=EDITED, location=[{"location": {"display": r}} for r in ("3", "Resus 1")]),
-    "Auto accident": fainted().edit("ed", meta=EDITED, extension=[{"extension": [{"valueString": "Auto accident"}]}]),
+    "Resus 1": moved(ruled_out(), "completed", "Resus 1"),
+    "hematemesis": film_for("Chest pain without relief and hematemesis"),
+    "vomiting blood": film_for("Chest pain, no radiation, vomiting blood"),
+    "with hemoptysis": film_for("r/o pneumonia with hemoptysis"),
+    "call MD": ruled_out().prescribe("acetaminophen", note=noted("Anaphylaxis, call MD")),
+    "Found on the floor": ruled_out().order("Cardiac monitoring", note=noted("Found on the floor. Notify MD if again")),
+    "Taken twice": older_af().takes("verapamil", dateAsserted=before(150), note=noted("Taken twice this morning")),
+    "Taken 10-12": older_af().takes("verapamil", dateAsserted=before(150), note=noted("Taken 10-12 today")),
+    "not met 78/40": older_af().give("atenolol", 40, status="not-done", note=noted("Order parameters not met 78/40")),
+    "Makes him tired": older_af().takes("atenolol", note=[{"text": "Makes him tired", "time": "2026-03-10"}]),
+    "catheterization was": ruled_out().order("Cardiac catheterization", status="revoked"),
+    "CT chest was": ruled_out().order("CT chest", status="revoked").perform("CT chest", 30, status="stopped"),
+    "Too unstable": ruled_out().add("Procedure", status="not-done", meta=EDITED, note=noted("Too unstable")),
+    "Auto accident": fainted().edit("ed", meta=EDITED, extension=attribute("Auto accident", "Yes")),
 }  # fmt: skip
 
 
@@ -121,7 +147,7 @@ def test_only_the_pointed_answer_clears_it(words):
         fainted().report("CT head", conclusion="Old lacunar infarct.", at=YEAR),
         ruled_out().report("ECG", at=5 * DAY, presentedForm=PDF),
         fainted().observe("Speech", 300, "exam", valueString="Normal"),
-        ruled_out().order("XR chest", status="completed", reasonCode=[{"text": "Chest pain, r/o pneumothorax"}]),
+        film_for("Chest pain, r/o pneumothorax"),
         ruled_out().give("acetaminophen", 190, ORAL, reasonCode=[{"text": "Mild pain (1-3)"}]),
         ruled_out().takes("atenolol", dateAsserted=before(150), reasonCode=[{"text": "Essential tremor"}]),
         ruled_out().diagnose("icd10|R07.9", severity={"text": "Mild"}, onsetString="2 hours ago, brief"),
@@ -132,6 +158,17 @@ def test_only_the_pointed_answer_clears_it(words):
         ruled_out().edit("ed", priority={"text": "ESI 2 - Emergent"}, extension=[{"valueString": "General Hospital"}]),
         ruled_out().observe("Triage level", 190, "survey", valueString="3 (scale 1-5)"),
         placed(older_af(), "Resus 2", "active"),
+        moved(ruled_out(), "active", "Mercy Emergency and Trauma Center"),
+        ruled_out().edit("ed", extension=attribute("Accident Related Visit", "No"), priority={"text": "Non-immediate"}),
+        ruled_out().edit("ed", extension=[{"valueString": 5}], location={"location": {"display": "Room 3"}}),
+        bound_for(ruled_out(), "01"),
+        ruled_out().measure("hemoglobin", 14, interpretation=[{"text": "Normal (applies to non-numeric results)"}]),
+        ruled_out().lab("Stool culture", "Enteric pathogenic organisms", at=5 * YEAR),
+        ruled_out().lab("Gene panel", "Negative for pathogenic variants", at=200 * DAY),
+        ruled_out().prescribe("lisinopril", YEAR, statusReason="Reordered", reasonReference={"display": "Cough"}),
+        ruled_out().prescribe("lisinopril", 3 * YEAR, status="stopped", meta=EDITED, note=noted("Cough")),
+        ruled_out().takes("lisinopril", note=[{"text": "Cough", "time": "03/01/2025"}]),
+        ruled_out().order("CT head", status="revoked", authoredOn="03/01/2019"),
     ],
 )
 def test_the_everyday_kind_costs_no_question(patient):
@@ -176,3 +213,52 @@ def test_signing_our_own_drafts_raises_no_question(make):
     for draft in [draft for draft in drafts if "reasonCode" in draft]:
         patient.add(draft["resourceType"], **draft | {"status": "active", "intent": "order", "authoredOn": before(1)})
     assert goes_home(patient), said(patient)
+
+
+def test_a_comment_on_a_key_image_is_no_report():
+    assert not goes_home(ruled_out().report("CTA chest", media=[{"comment": "Unremarkable"}]), **GENERAL)
+
+
+@pytest.mark.parametrize(
+    "patient",
+    [
+        ruled_out().takes("atenolol", note=[{"text": "Overdose", "time": before(-30 * DAY)}]),
+        fainted().report("Holter", conclusion="Many atrial runs.", at=5 * DAY, issued=before(-9 * DAY)),
+        measured(fainted(), "TTE measurements", 5 * DAY, AVA=0.7).edit("measured", issued=before(-9 * DAY)),
+    ],
+)
+def test_what_was_written_later_is_unseen_in_hindsight_alone(patient):
+    assert not goes_home(patient)
+    assert patient.outcome(Moment(NOW.timestamp(), in_hindsight=True)).assessments[0].discharge
+
+
+def answered_as_the_page_does(patient):
+    shown = {finding.cited_as for assessment in patient.outcome().assessments for finding in assessment.findings}
+    covers = [{"url": "urn:cardiac-cds:covers", "valueString": name} for name in shown]
+    patient.answer("chest-pain", at=1, fields={"extension": covers}, findings_explained=True)
+    assert shown and goes_home(patient)
+    return patient
+
+
+def test_an_answer_does_not_cover_a_reason_that_was_changed():
+    patient = film_for("Sore knee")
+    order = patient.last
+    answered_as_the_page_does(patient)
+    order["reasonCode"] = [{"text": "Tearing pain"}]
+    assert not goes_home(patient)
+
+
+def test_an_answer_does_not_cover_a_measurement_that_joins_a_study():
+    patient = answered_as_the_page_does(measured(ruled_out(), "TTE measurements", 30, LVIDd=4.6))
+    patient.find("measured")["component"].append({"code": {"text": "AVA"}, "valueQuantity": {"value": 0.6}})
+    assert not goes_home(patient)
+
+
+def test_an_answer_does_not_cover_a_result_that_joins_those_with_no_range():
+    patient = answered_as_the_page_does(ruled_out().lab("Ammonia", 30, "umol/L", at=30))
+    assert not goes_home(patient.lab("Salicylate", 90, "mg/dL", at=60))
+
+
+def test_an_answer_outlasts_a_change_that_leaves_the_words_as_they_were():
+    patient = answered_as_the_page_does(placed(ruled_out(), "5 East"))
+    assert goes_home(patient.edit("ed", meta={"lastUpdated": before(0)}))

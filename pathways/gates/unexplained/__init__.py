@@ -32,8 +32,8 @@ UNEXPLAINED_FINDING = Gate(
         "any age that names a heart disease. Such entries are seen only if the EHR sends them.",
         "Notable: a note on a home drug, or the reason why a drug was stopped or a value is absent, was written in "
         "this visit in words that are not routine.",
-        "Notable: a scan, a D-dimer, a consult or a procedure that is not routine was called off, and nothing of that "
-        "name took its place; or anything was called off for a reason that is not routine.",
+        "Notable: a scan, a test of the heart, a D-dimer, a consult or a procedure that is not routine was called off, "
+        "and nothing of that name took its place; or anything was called off for a reason that is not routine.",
         "Notable: the open visit has a bed planned, or a disposition, that is not the emergency department or home. So "
         "is the highest level of triage, a move to resuscitation, and a sentence in one of the visit's extensions.",
         "Notable: the reason for a test or a treatment, or a detail of a diagnosis, is no harmless complaint.",
@@ -42,7 +42,7 @@ UNEXPLAINED_FINDING = Gate(
         "Notable: a report of the last days is not plainly normal, whatever it is of.",
         "Notable: a test of the heart is charted as measurements with no report, and one is not routine or has no "
         "range. So is a recent test of the heart whose report we cannot read.",
-        "Notable: a home drug was begun in the last days, or a gene test of the last year found a variant.",
+        "Notable: a home drug was begun in the last days, or a gene test found a variant.",
         "Notable: a drug given or ordered is not routine, the pathway's own, or a home drug by its usual route.",
         "Notable: a procedure or an order of this visit is not routine, or the pathway's own treatment.",
         "Notable, if recent: a procedure that is not routine, a hospital stay, childbirth, a new problem that is "

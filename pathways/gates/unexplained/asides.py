@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mappers.facts import DAY, Aside, Diagnosis, Fact, Order
+from mappers.facts import DAY, UNDATED, YEAR, Aside, Diagnosis, Drug, Fact, Order
 from pathways import concepts
 from pathways.assessment import Finding
 from pathways.concepts import group
@@ -16,6 +16,7 @@ from pathways.phrases import excerpt
 from pathways.record.case import Case
 from pathways.record.medicines import doses_in_visit
 from pathways.record.visit import LEAD_IN, ON_ARRIVAL
+from pathways.routine import SENTENCE
 
 # An entry of any date is seen if its words name one of these.
 LASTING = concepts.CORONARY.union(
@@ -28,8 +29,11 @@ LASTING = concepts.CORONARY.union(
 )
 IN_A_RELATIVE = re.compile(r"sudden|arrest|long qt|brugada|cardiomyopath|marfan|dissection", re.IGNORECASE)
 # An order's note that says what to do if something happens does not say that it has.
-INSTRUCTION = re.compile(r"\b(if|notify|call|prn|as needed|unless|routine|within)\b", re.IGNORECASE)
-DIRECTIONS = re.compile(r"\b(max\w*|give|administer|take|do not|dilute|flush|infuse|target dose)\b", re.IGNORECASE)
+INSTRUCTION = re.compile(
+    r"\b(if|notify|call|prn|as needed|unless|routine|within|max\w*|give|administer|take|do not|dilute|flush|infuse"
+    r"|target dose)\b",
+    re.IGNORECASE,
+)
 # A laboratory's note on its method is the same for everyone.
 METHOD = re.compile(
     r"referenc|range|calculat|equation|estimat|method|assay|percentile|interpret|cut.?off|verified|replicate|"
@@ -55,15 +59,30 @@ def remarks(workup: Workup) -> Iterator[Finding]:
 def drug_remarks(workup: Workup) -> Iterator[Finding]:
     """An overdose may stand only beside a home drug, and a reaction only as the reason why an order was stopped."""
     case = workup.case
-    for drug in [drug for drug in case.drugs if drug.remarks]:
-        is_new = case.visit.holds(drug, LEAD_IN) or max(drug.charted, drug.remarked) >= case.visit.since(LEAD_IN)
+    for drug in [drug for drug in case.drugs if drug.remarks and _is_lately_remarked(case, drug)]:
         unknown = [note for note in drug.remarks if not case.options.routine.is_note(note)]
         if drug.ordered and drug.status == "taken" and case.visit.holds(drug):
-            unknown = [n for n in unknown if not (drug.for_home or INSTRUCTION.search(n) or DIRECTIONS.search(n))]
-        # A hold still stands, however old the order is.
-        if unknown and (is_new or drug.status == "held"):
+            unknown = [note for note in unknown if not (drug.for_home or _is_instruction(note))]
+        if unknown:
             finding = notable(case, drug, f"note on {name_of(drug, 'a drug')}: “{excerpt(unknown)}”")
-            yield replace(finding, quiet=True, since=max(case.in_view_since(drug), min(drug.remarked, case.now)))
+            written = drug.remarked if case.has_happened(drug.remarked) else case.visit.start
+            yield replace(finding, quiet=True, since=max(case.in_view_since(drug), written))
+
+
+def _is_lately_remarked(case: Case, drug: Drug) -> bool:
+    if not case.was_written(drug.remarked):
+        return False
+    # A hold still stands, however old the order is.
+    if drug.status == "held" or case.visit.holds(drug, LEAD_IN) or drug.charted >= case.visit.since(LEAD_IN):
+        return True
+    # An entry that is long over changes only when it is copied anew.
+    is_long_over = drug.status in ("stopped", "completed") and UNDATED < drug.charted < case.now - 2 * YEAR
+    return drug.remarked >= case.visit.since(LEAD_IN) and not is_long_over
+
+
+def _is_instruction(note: str) -> bool:
+    """Each sentence must open as one, which "Lips swollen, do not give again" does not."""
+    return all(INSTRUCTION.search(sentence.partition(",")[0]) for sentence in SENTENCE.findall(note.strip()))
 
 
 def _notes(case: Case) -> Iterator[tuple[Fact, tuple[str, ...]]]:
@@ -75,7 +94,7 @@ def _notes(case: Case) -> Iterator[tuple[Fact, tuple[str, ...]]]:
             yield reading, tuple(n for n in notes if not reading.laboratory or ALARM.search(n) or not METHOD.search(n))
     for order in case.orders:
         if order.remarks and case.visit.holds(order) and not (order.is_a("laboratory") or order.meaning.measure):
-            yield order, tuple(note for note in order.remarks if order.is_a("consult") or not INSTRUCTION.search(note))
+            yield order, tuple(note for note in order.remarks if order.is_a("consult") or not _is_instruction(note))
 
 
 def other_entries(workup: Workup) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mappers.facts import DAY, CalledOff, Fact
+from mappers.facts import DAY, UNDATED, CalledOff, Fact
 from pathways.assessment import Finding
 from pathways.concepts import group
 from pathways.engine.workup import Workup
@@ -16,16 +16,15 @@ from pathways.record.case import Case
 from pathways.record.visit import ON_ARRIVAL
 
 # Nobody asks for one of these, or for a scan, without a suspicion.
-FOR_A_SUSPICION = group("d_dimer", "consult")
+FOR_A_SUSPICION = group("d_dimer", "consult", "cardiac_test")
 
 
 def called_off(workup: Workup) -> Iterator[Finding]:
     case = workup.case
     called = case.known(case.chart.called_off)
-    today = [work for work in called if case.visit.holds(work, ON_ARRIVAL)]
-    standing = _standing_work(case) if today else set()
+    standing = _standing_work(case) if any(_is_of_today(case, work) for work in called) else set()
     for work in called:
-        is_today = case.visit.holds(work, ON_ARRIVAL)
+        is_today = _is_of_today(case, work)
         is_open = is_today and _leaves_a_question(workup, work) and standing.isdisjoint(_names(work))
         # Why last week's cardioversion was put off may still hold.
         is_recent = case.within(work, case.limits.recent_days * DAY) and work.is_any(workup.round.treatments)
@@ -35,6 +34,12 @@ def called_off(workup: Workup) -> Iterator[Finding]:
             text = f"{name_of(work, 'something with no name')} was called off{when}"
             finding = notable(case, work, f"{text}: “{excerpt(unknown)}”" if unknown else text)
             yield replace(finding, quiet=not is_open)
+
+
+def _is_of_today(case: Case, work: CalledOff) -> bool:
+    """What was not done often has no time but that of its last change."""
+    was_changed_today = work.time == UNDATED and work.charted >= case.visit.start and case.was_written(work.charted)
+    return was_changed_today or case.visit.holds(work, ON_ARRIVAL)
 
 
 def _leaves_a_question(workup: Workup, work: CalledOff) -> bool:
@@ -48,7 +53,8 @@ def _leaves_a_question(workup: Workup, work: CalledOff) -> bool:
 def _standing_work(case: Case) -> set[str]:
     """An order is often cancelled for its duplicate, which the other gates then judge."""
     placed = (order for order in case.orders if order.status in ("active", "done"))
-    work: list[Fact] = [*placed, *case.procedures, *case.reports, *case.results.visible]
+    done = (procedure for procedure in case.procedures if procedure.status != "abandoned")
+    work: list[Fact] = [*placed, *done, *case.reports, *case.results.visible]
     return {name for entry in work if case.visit.holds(entry) for name in _names(entry)}
 
 

@@ -29,7 +29,9 @@ from pathways.sources import newest_readable
 # What a scan says of these does not heal, and often never reaches the problem list.
 LASTING = re.compile(r"aort|aneurysm|coronar|\b(lad|rca|lcx)\b|valv|ventric|cardiomyopath", re.IGNORECASE)
 PATHOGENIC = re.compile(r"pathogenic|positive", re.IGNORECASE)
-VARIANT = re.compile(r"(?<!no )(?<!non-)\bpathogenic", re.IGNORECASE)
+VARIANT = re.compile(
+    r"(?!.*\b(no|non|not|negative)\b)(\W*(likely )?pathogenic\W*$|.*pathogenic (variant|mutation))", re.IGNORECASE
+)
 SERIOUS_IF_RECENT = concepts.VENOUS_CLOT | group("aortic_dissection")
 
 
@@ -101,7 +103,7 @@ def late_results(workup: Workup) -> Iterator[Finding]:
     for reading in case.known(case.chart.observations.worded_results()):
         if reading.until >= since or not reading.has_result or not case.results.is_issued(reading):
             continue
-        if VARIANT.search(reading.quoted) or (reading.issued >= since and why_not_routine(workup, reading)):
+        if VARIANT.match(reading.quoted) or (reading.issued >= since and why_not_routine(workup, reading)):
             yield _from_result(case, reading)
 
 
@@ -146,7 +148,7 @@ def _is_alarming(workup: Workup, reading: Reading) -> bool:
             return False
         if reading.amount:
             return breaks_a_limit(workup, reading, "earlier")
-        return why_not_routine(workup, reading) is not None and reading not in case.results.of_studies
+        return why_not_routine(workup, reading) is not None and reading.source not in case.results.study_sources
     # A culture is abnormal in words, and comes days after it was drawn.
     if reading.norm.number is None:
         return reading.quoted != "" and why_not_routine(workup, reading) is not None

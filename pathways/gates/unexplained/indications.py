@@ -1,16 +1,22 @@
 """Why a test or a treatment of this visit was wanted, and what a diagnosis rests on."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mappers.facts import Fact, Meaning
+from mappers.facts import Diagnosis, Fact, Meaning
 from pathways.assessment import Finding
 from pathways.engine.workup import Workup
 from pathways.gates.notable import name_of, notable
 from pathways.phrases import excerpt
-from pathways.record.statements import clauses
 from pathways.record.visit import ON_ARRIVAL
+
+# It names one thing, and runs to the end of its clause.
+QUERY = re.compile(
+    r"\b(r/o|rule out|to exclude|(eval\w*|assess|screening) for)( (?!(with|and|after)\b)[\w/]+){1,3}(?=[,;.]|$)",
+    re.IGNORECASE,
+)
 
 
 def indications(workup: Workup) -> Iterator[Finding]:
@@ -24,7 +30,8 @@ def indications(workup: Workup) -> Iterator[Finding]:
         if unknown := tuple(reason.label for reason in entry.indications if not _is_everyday(workup, reason)):
             newest[unknown] = entry
     for unknown, entry in newest.items():
-        finding = notable(case, entry, f"reason for {name_of(entry, 'an entry')}: “{excerpt(unknown)}”")
+        what = "detail of" if isinstance(entry, Diagnosis) else "reason for"
+        finding = notable(case, entry, f"{what} {name_of(entry, 'an entry')}: “{excerpt(unknown)}”")
         yield replace(finding, quiet=True)
 
 
@@ -34,5 +41,4 @@ def _is_everyday(workup: Workup, reason: Meaning) -> bool:
     accounted_for = {"harmless", "minor"}.union(*(pathway.explains for pathway in workup.round.acute))
     if reason.parts and not reason.asides and all(known & accounted_for for _, known in reason.parts):
         return True
-    stated = (said for said, _ in clauses(reason.label) if said.strip(" ,:-"))
-    return all(map(routine.is_indication, stated))
+    return routine.is_indication(QUERY.sub("", reason.label))

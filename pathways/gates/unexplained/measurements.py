@@ -9,7 +9,7 @@ from mappers.facts import DAY, Reading
 from pathways.assessment import Finding
 from pathways.concepts import group
 from pathways.engine.workup import Workup
-from pathways.gates.notable import ago, from_history, name_of
+from pathways.gates.notable import ago, edition_of, from_history, name_of
 from pathways.gates.unexplained.results import why_not_routine
 from pathways.phrases import some_of
 
@@ -41,7 +41,7 @@ def measurements(workup: Workup) -> Iterator[Finding]:
         ]
         when = "" if case.results.is_of_visit(newest) else f" {ago(case, newest)}"
         finding = from_history(newest, f"measured{when}: {some_of(values, MOST_LISTED)}")
-        yield replace(finding, quiet=all(map(_has_no_range, odd)))
+        yield replace(finding, quiet=all(map(_has_no_range, odd)), edition=edition_of(*odd))
 
 
 def _not_routine(workup: Workup, parts: list[Reading]) -> list[Reading]:

@@ -13,7 +13,7 @@ from pathways.assessment import Finding
 from pathways.concepts import group
 from pathways.engine.workup import Workup
 from pathways.gates.limits import breaks_a_limit, topic
-from pathways.gates.notable import from_history, name_of, notable
+from pathways.gates.notable import edition_of, from_history, name_of, notable
 from pathways.phrases import excerpt, figure, stated
 from pathways.record.case import Case
 from pathways.record.medicines import is_anticoagulated
@@ -79,7 +79,8 @@ def _without_ranges(case: Case, readings: list[Reading]) -> Finding:
     newest_first = sorted(readings, key=case.in_view_since, reverse=True)
     values = list(dict.fromkeys(f"{name_of(r, 'a result')} {r.quoted[:40]}" for r in newest_first))
     more = f", and {len(values) - MOST_LISTED} more" if len(values) > MOST_LISTED else ""
-    return notable(case, newest_first[0], f"{', '.join(values[:MOST_LISTED])}{more} (no range to judge by)")
+    finding = notable(case, newest_first[0], f"{', '.join(values[:MOST_LISTED])}{more} (no range to judge by)")
+    return replace(finding, edition=edition_of(*readings))
 
 
 def why_not_routine(workup: Workup, reading: Reading) -> str | None:

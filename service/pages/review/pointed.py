@@ -46,7 +46,7 @@ def raised(appraisal: Appraisal) -> dict[str, list[Raised]]:
                 report = one_line(reports.get(finding.source, ""), LONGEST_REPORT)
                 shown = Raised(finding, finding in explained, "" if report.rstrip(".") in finding.text else report)
                 for question in finding.settled_by:
-                    found.setdefault(question, {})[finding.text, finding.source] = shown
+                    found.setdefault(question, {})[finding.text, finding.cited_as] = shown
     # In an order that an answer does not change.
     return {question: [each[key] for key in sorted(each)] for question, each in found.items()}
 

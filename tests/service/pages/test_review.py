@@ -78,10 +78,16 @@ def test_an_entry_that_cannot_be_read_withholds_a_low_result_and_the_save(ward):
 
 def test_an_answer_that_cannot_count_says_why(ward):
     ward = ward("af-low-risk")
+    ward.measure("8480-6", 128, "mm[Hg]", "vital-signs", minutes_ago=-3)
+    page = ward.review().update(systolic_bp="140", chest_radiograph="normal")
+    assert "cannot count yet" in page["row-systolic_bp"] and "cannot" not in page["row-chest_radiograph"]
+
+
+def test_a_finding_that_was_shown_is_cleared_though_it_is_dated_a_little_ahead(ward):
+    ward = ward("af-low-risk")
     ward.chart("Condition", -3, code=SPRAIN)
-    page = ward.review().update(no_other_illness="yes", chest_radiograph="normal")
-    assert "failed" in page["gate-other-diagnosis"]
-    assert "cannot count yet" in page["row-no_other_illness"] and "cannot" not in page["row-chest_radiograph"]
+    assert "failed" in ward.review()["gate-other-diagnosis"]
+    assert "failed" not in ward.review().update(no_other_illness="yes")["gate-other-diagnosis"]
 
 
 def test_an_unstable_patient_gets_no_figure_from_any_pathway(ward):

@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, final
 
 import msgspec
 
@@ -53,6 +53,7 @@ class RawBundle(View, frozen=True):
     total: float | str | None = None
 
 
+@final
 class Other(msgspec.Struct, frozen=True):
     """A sound resource of a type that we do not interpret."""
 
@@ -60,6 +61,7 @@ class Other(msgspec.Struct, frozen=True):
     skimmed: Skimmed | None = None
 
 
+@final
 class Damaged(msgspec.Struct, frozen=True):
     resource: AnyResource | None = None  # what survived
     lost: frozenset[str] = frozenset()
@@ -77,8 +79,10 @@ class Document(msgspec.Struct):
 
     def kinds(self) -> frozenset[str]:
         """The types that it holds, of those that we interpret."""
+        if not self.entries:
+            return frozenset(["Observation"] if self.observations else [])
         views = {type(entry) for _, entry in self.entries}
-        if Damaged in views:
+        if Damaged in views:  # of these two, nothing damaged is kept
             kept = (entry.resource for _, entry in self.entries if isinstance(entry, Damaged))
             views |= set(map(type, kept)) - {type(None), Observation, AllergyIntolerance}
         if self.observations:
@@ -91,15 +95,12 @@ class Document(msgspec.Struct):
         if kind in (None, "Observation"):
             found.update([observation.id or id(observation) for observation in self.observations])
         for full_url, entry in self.entries:
-            resource = entry.resource if isinstance(entry, Damaged) else entry
-            if resource is None or isinstance(resource, OperationOutcome):
+            resource = entry.resource if type(entry) is Damaged else entry
+            if resource is None or type(resource) is OperationOutcome:
                 continue
-            if isinstance(resource, Other):
-                its_kind, its_id = resource.kind, ""
-            else:
-                its_kind, its_id = type(resource).__name__, resource.id
-            if kind in (None, its_kind):
-                name = its_id or full_url or id(entry)
+            its_kind = resource.kind if type(resource) is Other else type(resource).__name__
+            if kind is None or kind == its_kind:
+                name = getattr(resource, "id", "") or full_url or id(entry)
                 found.add(name if its_kind == "Observation" else (its_kind, name))
         return found
 

@@ -113,21 +113,21 @@ class Records:
         for full_url, entry in entries:
             if type(entry) is fhir.Observation:
                 self._resources[fhir.Observation].append(entry)
-            elif isinstance(entry, fhir.OperationOutcome):
+            elif type(entry) is fhir.OperationOutcome:
                 remarks += remarks_in(entry)
-            elif isinstance(entry, Other):
+            elif type(entry) is Other:
                 self.full_urls[full_url] = (entry.kind, "")
                 self.unread += filter(None, [entry.skimmed])
-            elif isinstance(entry, Damaged) and isinstance(entry.resource, fhir.AllergyIntolerance):
-                self.mark("AllergyIntolerance", Supply.FAILED)  # which spoils that list, and not the chart
-            elif isinstance(entry, Damaged):
-                self.damaged.append(entry)
-                if entry.resource is not None and not isinstance(entry.resource, fhir.Observation):
-                    remarks += self._keep([(full_url, entry.resource)])
-            else:
+            elif type(entry) is not Damaged:
                 resource = entry if entry.id else replace(entry, id=reference_id(full_url))
                 self._resources[type(resource)].append(resource)
                 self.full_urls[full_url] = (type(resource).__name__, resource.id)
+            elif isinstance(entry.resource, fhir.AllergyIntolerance):
+                self.mark("AllergyIntolerance", Supply.FAILED)  # which spoils that list, and not the chart
+            else:
+                self.damaged.append(entry)
+                if entry.resource is not None and not isinstance(entry.resource, fhir.Observation):
+                    remarks += self._keep([(full_url, entry.resource)])
         self.full_urls.pop("", None)
         return remarks
 

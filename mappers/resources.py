@@ -1,7 +1,7 @@
 """Views of the FHIR R4 fields that we read. They also take the STU3 shapes that some EHRs label R4."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, final, get_args
 
 from msgspec import Raw, Struct, field
 from msgspec.json import decode
@@ -264,6 +264,7 @@ class Component(View, frozen=True):
         return self.test.reference_range
 
 
+@final
 class Observation(Component, frozen=True, tag_field="resourceType", tag=True):
     id: str = ""
     meta: Meta | None = None
@@ -477,6 +478,7 @@ class Issue(View, frozen=True):
     diagnostics: str = ""
 
 
+@final
 class OperationOutcome(Resource, frozen=True):
     issue: tuple[Issue, ...] = ()
 

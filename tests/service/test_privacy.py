@@ -8,7 +8,7 @@ import pytest
 
 from harness.signer import Signer
 from service.config.assessor import Assessor
-from service.ehr import reads
+from service.ehr import client, reads
 from service.ops import logs
 from tests.service.caller import FEEDBACK, PUBLIC_URL, resources
 from tests.service.fhir_server import bundle, hang_up, outcome, raw, reply, stall
@@ -51,6 +51,7 @@ def crash(*arguments):
 
 
 def test_no_path_leaks_the_patient_or_the_token(start, fhir, tmp_path, written, monkeypatch):
+    monkeypatch.setattr(client, "_PAUSES", (0, 0, 0))
     fhir.resources = json.loads(json.dumps(resources()).replace("af-low-risk", MARK))
     clients = [EHR.client(tmp_path), {"issuer": "keys down", "jwks": f"{fhir.url}/keys"}]
     (tmp_path / "file").touch()

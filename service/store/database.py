@@ -86,21 +86,20 @@ class Database:
 
     def attempt(self, work: Callable[[Connection], T], seconds: float | None, *, write: bool = True) -> T:
         """Do `work` whatever happened before. With no deadline it runs on the caller's thread."""
-        failure: StoreError
+        failure: type[StoreError] = StoreUnavailable
         try:
             return self._transact(work, write) if seconds is None else self._wait(self._start(work, write), seconds)
-        except StoreRefused as refusal:
-            self._migrated = False
-            failure = refusal if seconds is None else StoreUnavailable(str(refusal))
-        except StoreUnavailable as error:
-            failure = StoreUnavailable(str(error))
         except Exception as error:
-            failure = StoreUnavailable(f"the store is unavailable ({name_of(error)})")
-        if self.fault != str(failure):
-            log.error("%s", failure)
-        self.fault = str(failure)
+            fault = str(error) if isinstance(error, StoreError) else f"the store is unavailable ({name_of(error)})"
+            if isinstance(error, StoreRefused):
+                self._migrated = False
+                failure = StoreRefused if seconds is None else StoreUnavailable
+            error.__traceback__ = None  # It is in a cycle, and would keep the caller's chart or entries in memory.
+        if self.fault != fault:
+            log.error("%s", fault)
+        self.fault = fault
         self.on_fault("unavailable")
-        raise failure  # Outside the handler, so that the driver's exception is not chained to it.
+        raise failure(fault)  # Outside the handler, so that the driver's exception is not chained to it.
 
     def _transact(self, work: Callable[[Connection], T], write: bool) -> T:
         if not self._migrated:

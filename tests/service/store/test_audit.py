@@ -1,8 +1,10 @@
+import gc
 import multiprocessing
 import os
 import shutil
 import signal
 import time
+import weakref
 
 import pytest
 
@@ -125,6 +127,20 @@ def test_what_does_not_fit_in_memory_waits_in_the_spool(store, faults, monkeypat
     assert (count(store, "cards"), store.health().ok) == (4, False)
     catch_up(store)
     assert (count(store, "cards"), store.health().ok, faults) == (10, True, {"audit_delayed": 6})
+
+
+def test_a_failed_transaction_keeps_nothing_of_its_callers_in_memory(store):
+    def caller():
+        entries = {"as large as a chart"}
+        with pytest.raises(StoreUnavailable):
+            store.database.run(lambda connection: connection.exec_driver_sql("SELECT nothing FROM nowhere"))
+        return weakref.ref(entries)
+
+    gc.disable()  # A full collection is rare in a worker.
+    try:
+        assert caller()() is None
+    finally:
+        gc.enable()
 
 
 def test_without_a_spool_entries_still_reach_the_store_and_the_risk_shows(store, faults):

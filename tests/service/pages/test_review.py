@@ -78,9 +78,10 @@ def test_an_entry_that_cannot_be_read_withholds_a_low_result_and_the_save(ward):
 
 def test_an_answer_that_cannot_count_says_why(ward):
     ward = ward("af-low-risk")
-    ward.measure("718-7", 14, "g/dL", "laboratory", minutes_ago=-3)
-    page = ward.review().update(hemoglobin_g_dl="15", chest_radiograph="normal")
-    assert "cannot count yet" in page["row-hemoglobin_g_dl"] and "cannot" not in page["row-chest_radiograph"]
+    ward.chart("Observation", -3, status="registered", code={"text": "Ferritin"})
+    page = ward.review().update(workup_reviewed="yes", chest_radiograph="normal")
+    assert "failed" in page["gate-work-pending"]
+    assert "cannot count yet" in page["row-workup_reviewed"] and "cannot" not in page["row-chest_radiograph"]
 
 
 def test_a_finding_that_was_shown_is_cleared_though_it_is_dated_a_little_ahead(ward):

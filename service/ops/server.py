@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import struct
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,6 +32,8 @@ from service.web.runtime import runtime
 log = logging.getLogger(__name__)
 
 THREADS = 12  # Each holds a whole chart, so more would take a busy worker past 150 MB.
+# At Python's 5 ms, threads take turns within a chart, so each has its chart decoded at once and all finish late.
+TURN_SECONDS = 0.05
 STALLED_CALLER_SECONDS = 10
 # A load balancer keeps an idle connection for 60 s. Were we the first to close one, a call could fail on it.
 KEEP_ALIVE_SECONDS = 75
@@ -84,6 +87,7 @@ def serve(listener: Listener, make_app: Callable[[], Flask], workers: int) -> No
         log.info("serving", extra={"fields": fields})
         for model in runtime(app).assessor.options.models.values():
             model.evaluate({})  # Some load their mathematics on first use, which no clinician should wait for.
+        sys.setswitchinterval(TURN_SECONDS)
         gc.freeze()  # What is loaded by now stays shared between the workers, and out of every collection.
         options = {
             "bind": f"fd://{listener.socket.detach()}",

@@ -95,18 +95,20 @@ class Fetches:
 
     def _collect(self, future: Future[None], job: _Job, fetch: Fetch) -> None:
         self._gathered.records.merge(fetch.records)
-        try:
-            future.result()
-        except TooLong:
+        # Raised here, it would hold this frame in a cycle, and so the whole chart until a full collection.
+        error = future.exception()
+        if error is None:
+            self._note(job, fetch, Supply.RECEIVED)
+        elif isinstance(error, TooLong):
             self._note(job, fetch, Supply.RECEIVED, "it is long, so narrower queries took its place")
             for query in job.query.narrower:
                 # The server offers the type, so no refusal is excused.
                 self.start(query, Standing(Supply.FAILED, has_data=True))
-        except FetchError as error:
+        elif isinstance(error, FetchError):
             excused = error.status in job.excused or isinstance(error, FilterIgnored)
             self._note(job, fetch, job.if_excused if excused else Supply.FAILED, error.reason)
         else:
-            self._note(job, fetch, Supply.RECEIVED)
+            raise error
 
     def _note(self, job: _Job, fetch: Fetch, supply: Supply, reason: str = "") -> None:
         self._gathered.tallies.append(replace(fetch.tally, supply=supply, reason=reason))

@@ -1,5 +1,7 @@
+import gc
 import json
 import threading
+import weakref
 from datetime import UTC, datetime
 
 import msgspec
@@ -244,3 +246,13 @@ def test_the_current_encounter_is_read_only_if_the_search_lacks_it(fhir):
 def test_a_current_encounter_that_may_exist_but_cannot_be_read_is_a_failure(fhir, status, supply):
     fhir.faults["Encounter/now"] = reply(outcome(), status)
     assert gathered(fhir, encounter_id="now").records.supply("Encounter") is supply
+
+
+def test_a_refused_query_does_not_keep_the_chart_in_memory(fhir):
+    fhir.faults = {"MedicationStatement": reply(outcome(), 404)}
+    gc.disable()  # A full collection is rare in a worker.
+    try:
+        records = weakref.ref(gathered(fhir, medicationStatements=ABSENT).records)
+        assert (len(fhir.calls), records()) == (1, None)
+    finally:
+        gc.enable()

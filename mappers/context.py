@@ -1,13 +1,13 @@
 """What reading any resource needs: whose it is, when it was, and what it refers to."""
 
 from datetime import tzinfo
-from functools import cached_property
 from math import inf
 
 from mappers import resources as fhir
 from mappers.blanks import blanks_for
 from mappers.facts import UNDATED, Damage, DatedBy, Meaning, Stamp
 from mappers.meanings import NO_MEANING, meanings_in
+from mappers.memory import once
 from mappers.modifiers import has_modifier, unknown_modifier
 from mappers.records import Records
 from mappers.terminology import Terminology
@@ -87,7 +87,7 @@ class Context:
             self._ids[reference.reference] = found
         return found
 
-    @cached_property
+    @once
     def _encounters_by_identifier(self) -> dict[str, str]:
         return {own.value: e.id for e in reversed(self.records.of(fhir.Encounter)) for own in e.identifier}
 

@@ -1,7 +1,7 @@
 """The same few codes, ranges and names fill every chart, so what they mean is worked out once."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -28,4 +28,16 @@ class Memory(dict[Key, Value]):
                 self.clear()
                 self._size = size
             self[key] = value
+        return value
+
+
+class once(Generic[Value]):
+    """`cached_property`, without the lock that Python 3.11 makes all instances share, and so all requests."""
+
+    def __init__(self, work_out: Callable[[Any], Value]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, instance: object, owner: type) -> Value:
+        value = self._work_out(instance)
+        setattr(instance, self._work_out.__name__, value)
         return value

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from itertools import chain
 from math import inf
 from operator import attrgetter, itemgetter
 
@@ -10,6 +10,7 @@ from mappers import resources as fhir
 from mappers.context import Context
 from mappers.facts import UNDATED, Reading
 from mappers.meanings import codes_in
+from mappers.memory import once
 from mappers.modifiers import only_blocking
 from mappers.parts import LABORATORY
 from mappers.readings import clinical_time, read_observation
@@ -68,6 +69,9 @@ class Observations:
             self._undated.append(observation)
         return when
 
+    def has(self, concept: str) -> bool:
+        return concept in self._by_concept
+
     def between(self, start: float, end: float = inf, encounters: frozenset[str] = frozenset()) -> list[Reading]:
         """The readings of that time, and earlier ones that refer to one of these encounters, oldest first."""
         found = [*self._timeline.overlapping(start, end), *self._linked_before(start, encounters)]
@@ -93,8 +97,6 @@ class Observations:
 
     def of_visit(self, concept: str, start: float, end: float, encounters: frozenset[str]) -> list[Reading]:
         """The same for one concept. A visit to which no pathway applies needs nothing else read."""
-        if concept not in self._by_concept:
-            return []
         found = [*self._of_concept(concept).overlapping(start, end), *self._linked_before(start, encounters)]
         return [reading for reading in self._readings(map(_observation, found)) if reading.is_a(concept)]
 
@@ -103,8 +105,6 @@ class Observations:
 
         With `newest_only`, nothing is read from before the newest one that is sure to have had a result by the end.
         """
-        if concept not in self._by_concept:
-            return []
         entries = self._of_concept(concept).overlapping(start, end)
         if newest_only:
             entries.sort(key=lambda entry: entry[0][0], reverse=True)
@@ -122,14 +122,14 @@ class Observations:
 
     def _of_concept(self, concept: str) -> Timeline[fhir.Observation]:
         if concept not in self._timelines:
-            self._timelines[concept] = Timeline([entry for group in self._by_concept[concept] for entry in group])
+            self._timelines[concept] = Timeline(list(chain.from_iterable(self._by_concept.get(concept, ()))))
         return self._timelines[concept]
 
     def _linked_before(self, start: float, encounters: frozenset[str]) -> list[Entry]:
         groups = [group for id in sorted(encounters) for group in self._by_encounter.get(id, ())]
         return [entry for group in groups for entry in group if entry[0][1] < start]
 
-    @cached_property
+    @once
     def _by_encounter(self) -> dict[str, list[list[Entry]]]:
         groups: dict[str, list[list[Entry]]] = {}
         for linked in self._by_link.values():
@@ -140,7 +140,9 @@ class Observations:
         readings: list[Reading] = []
         seen: dict[str, fhir.Observation] = {}
         for observation in observations:
-            if seen.get(observation.id) == observation:  # one resource can come under two prefetch keys
+            if (
+                observation.id in seen and seen[observation.id] == observation
+            ):  # one resource can come under two prefetch keys
                 continue
             seen[observation.id] = observation
             if (read := self._read.get(id(observation))) is None:

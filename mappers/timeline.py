@@ -1,11 +1,11 @@
 """Dated entries, searched by time."""
 
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from math import inf
 from typing import Generic, TypeVar
 
 from mappers.facts import DAY
+from mappers.memory import once
 from mappers.times import When
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Timeline(Generic[T]):
         found = places[bisect_left(starts, start - DAY) : bisect_right(starts, end)]
         return [self.entries[place] for place in sorted(found + vague)]
 
-    @cached_property
+    @once
     def _sorted(self) -> tuple[list[float], list[int], list[int]]:
         """The starts and places of those known to the day, oldest first, and the places of the rest."""
         vague = {place for place, (when, _) in enumerate(self.entries) if when[1] > when[0] + DAY}

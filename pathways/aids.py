@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -32,12 +33,12 @@ class Aids:
     models: tuple[str, ...]
     asked: tuple[str, ...]  # the inputs that are the clinician's to answer or correct
 
-    @property
+    @cached_property
     def questions(self) -> tuple[Input, ...]:
         inputs = {name: item for id in self.models for name, item in MODELS[id].inputs.items()}
         return tuple(inputs[name] for name in self.asked)
 
-    @property
+    @cached_property
     def clues(self) -> tuple[Input, ...]:
         """Those to which a yes is a reason for suspicion."""
         return tuple(item for item in self.questions if item.name != "pe_low_clinical_probability")

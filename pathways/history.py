@@ -16,7 +16,7 @@ NYHA_NUMERALS = {"1": 1, "2": 2, "3": 3, "4": 4, "i": 1, "ii": 2, "iii": 3, "iv"
 
 @source()
 def age(case: Case) -> Evidence | None:
-    years = case.chart.age(case.now)
+    years = case.age
     if years is None or not ADULT <= years[0] <= OLDEST:
         return None
     return Evidence(between(*years), "charted", f"Patient/{case.chart.patient_id}")

@@ -85,7 +85,7 @@ def heart_rate_2h(case: Case) -> Evidence | None:
 
 @source()
 def supplemental_oxygen(case: Case) -> Evidence | None:
-    if any(reading.unreadable for reading in case.results.visible if reading.measure in concepts.OXYGEN_MEASURES):
+    if any(reading.measure in concepts.OXYGEN_MEASURES for reading in case.results.unreadable):
         return shown_by(oxygen_given(case))
     return shown_by(oxygen_given(case)) or absent_from(case, "Observation")
 

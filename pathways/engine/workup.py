@@ -1,12 +1,12 @@
 """The pathways at work on one case: how each one's models are filled and run."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from mappers.facts import UNDATED, Answer
+from mappers.memory import once
 from pathways.assessment import Assessment, Band, Evidence, Finding
 from pathways.engine.pathway import Pathway
 from pathways.history import SHARED_SOURCES
@@ -40,7 +40,7 @@ class Round:
         """Whether a pathway for one of these illnesses applies."""
         return any(pathway.explains & concepts for pathway in self.acute)
 
-    @cached_property
+    @once
     def treatments(self) -> frozenset[str]:
         return frozenset().union(*(pathway.treatments for pathway in self.acute))
 
@@ -49,7 +49,7 @@ class Round:
             return []
         return [answer for id in self.workups for answer in holding(self.case, id, standing=standing)]
 
-    @cached_property
+    @once
     def answers_for_blocking(self) -> Answers:
         """This visit's, in any form. Bad news counts wherever it was entered."""
         given = self.answers_in_any_form(standing=False)
@@ -66,7 +66,7 @@ class Workup:
         self._results: dict[object, Result] = {}
         self.refused: list[str] = []
 
-    @cached_property
+    @once
     def answers_for_scoring(self) -> Answers:
         """Those that may reassure: they fill this pathway's inputs, and clear its gates."""
         pathway = self.pathway
@@ -99,7 +99,7 @@ class Workup:
             return False
         return any(self.answers_for_scoring.clears(name, finding.since, finding) for name in finding.settled_by)
 
-    @cached_property
+    @once
     def models(self) -> dict[str, Model]:
         pathway = self.pathway
         ids = pathway.choose_models(self) if pathway.choose_models else pathway.models
@@ -149,7 +149,7 @@ class Workup:
             self._results[key] = model.evaluate(self.values(model) | supposing)
         return self._results[key]
 
-    @cached_property
+    @once
     def results(self) -> dict[str, Result]:
         return {id: self.result(id) for id in self.models}
 

@@ -16,7 +16,7 @@ from pathways.sources import DOSES, DRUG_LISTS
 
 def harmful_drugs(workup: Workup) -> Iterator[Finding]:
     case = workup.case
-    for harm in harms.HARMS:
+    for harm in [harm for harm in harms.HARMS if harm.drugs & case.work_concepts]:
         verb, drugs = _use_of(case, harm.drugs)
         if not drugs or (hazard := harm.find(case)) is None:
             continue

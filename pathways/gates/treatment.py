@@ -43,7 +43,7 @@ def active_treatment(workup: Workup) -> Iterator[Finding]:
     yield from _resuscitation(case, doses)
     yield from _doses(case, doses)
     yield from _orders(case, doses)
-    yield from _transfusion(case, doses)
+    yield from _transfusion(case, doses) if "transfusion" in case.work_concepts else ()
     yield from _procedures(case)
     yield from _orders_to_stay(case)
     yield from _admission(case)

@@ -113,7 +113,7 @@ def unidentified(case: Case) -> Iterator[str]:
 
 
 def possible_pregnancy(case: Case) -> Iterator[str]:
-    age = case.chart.age(case.now)
+    age = case.age
     if case.chart.sex == "male" or (age and age[0] >= case.limits.dosing_pregnancy_test_under):
         return
     tests = case.results.history("pregnancy_test", case.limits.recent_care_days * DAY)

@@ -33,6 +33,11 @@ class Case:
         self.doses = Facts(self.known(chart.doses))
         self.orders = Facts(self.known(chart.orders))
         self.procedures = Facts([p for p in self.known(chart.procedures) if p.status != "planned"])
+        # Of all that was ordered, given or done, so that a gate can tell at once that it has nothing to look at.
+        self.work_concepts = self.drugs.concepts.union(
+            self.doses.concepts, self.orders.concepts, self.procedures.concepts
+        )
+        self.age = chart.age(now)
         self.results = Results(self)
         self.diagnoses = Diagnoses(self)
         self.studies = Studies(self)

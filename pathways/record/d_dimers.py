@@ -12,7 +12,8 @@ FEU_PER_DDU = 2
 
 
 def d_dimers(case: Case) -> list[Reading]:
-    return [reading for series in case.results.by_test if series[0].measure == "d_dimer" for reading in series]
+    tests = case.results.by_test if "d_dimer" in case.results.measures else ()
+    return [reading for series in tests if series[0].measure == "d_dimer" for reading in series]
 
 
 def feu_per_unit(reading: Reading) -> int:
@@ -29,7 +30,7 @@ def level_of(case: Case, reading: Reading) -> Literal["normal", "under_age_limit
         return "high" if is_positive(reading) else "normal" if is_negative(reading) else "unreadable"
     if amount.high <= limit:
         return "high" if is_positive(reading) and not amount.may_reach(limit) else "normal"
-    age = case.chart.age(case.now)
+    age = case.age
     # In proportion, so that it holds in either unit. It never exceeds the published cut-off.
     adjusted = min(limit / cut_off(0), 1 / feu_per_unit(reading)) * cut_off(age[0] if age else 0)
     return "high" if amount.may_reach(adjusted) or reading.critical else "under_age_limit"

@@ -1,12 +1,12 @@
 """Diagnoses and complaints: of this visit, and of any time."""
 
-from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from mappers.facts import DAY, Diagnosis, Fact, Meaning
+from mappers.memory import once
 from pathways.record.picking import Facts, of_kind
 from pathways.record.visit import LEAD_IN, ON_ARRIVAL
 
@@ -26,7 +26,7 @@ class Diagnoses:
         # A status is that of the export. One that ended later was active then.
         return diagnosis.active if diagnosis.ended == inf else diagnosis.ended > self._case.now
 
-    @cached_property
+    @once
     def of_visit(self) -> list[Diagnosis]:
         """This visit's diagnoses, reasons and complaints."""
         complaints = [
@@ -52,14 +52,14 @@ class Diagnoses:
             until >= visit.since(LEAD_IN) for _, until in diagnosis.own_dates
         )
 
-    @cached_property
+    @once
     def new_in_visit(self) -> list[Diagnosis]:
         """The same, less an old stroke, say, that was merely written down today."""
         visit = self._case.visit
         old = visit.start - OLD_ONSET
         return [d for d in self.of_visit if not (d.has_onset and d.until < old) or d.source in visit.reason_sources]
 
-    @cached_property
+    @once
     def elsewhere(self) -> list[Diagnosis]:
         """Other visits' reasons and reports. None is a confirmed diagnosis, so each counts as suspected."""
         case, visit = self._case, self._case.visit
@@ -72,7 +72,7 @@ class Diagnoses:
         found += [as_diagnosis(report, meaning) for report in earlier for meaning in report.conclusions]
         return [replace(diagnosis, suspected=True, active=False) for diagnosis in found if diagnosis.meaning.concepts]
 
-    @cached_property
+    @once
     def everywhere(self) -> Facts[Diagnosis]:
         """Of any time, with the reasons of this visit and of others."""
         reasons = (diagnosis for diagnosis in self.of_visit if not diagnosis.source.startswith("Condition"))

@@ -26,6 +26,8 @@ def _readings(case: Case) -> dict[Fact, bool]:
 
 def _therapy(case: Case) -> dict[Fact, bool]:
     """Each oxygen therapy entry, and whether it still goes on."""
+    if OXYGEN.isdisjoint(case.work_concepts):
+        return {}
     entries: dict[Fact, bool] = {
         **{
             p: p.status == "in-progress" or p.end > case.now or p.end == p.until

@@ -26,7 +26,7 @@ LEVEL = re.compile(r">?\s*(\d+(?:\.\d+)?(?:e\+\d+)?)", re.ASCII)
 
 def signs_of_pregnancy(case: Case) -> list[Fact]:
     lasts = case.limits.pregnancy_lasts_days * DAY
-    age = case.chart.age(case.now)
+    age = case.age
     may_be_fertile = age is None or age[0] <= LAST_FERTILE_AGE
     found: list[Fact] = [*of_kind(case.diagnoses.of_visit, group("pregnant"))]
     found += [
@@ -50,7 +50,7 @@ def signs_of_pregnancy(case: Case) -> list[Fact]:
 
 
 def may_be_pregnant_untested(case: Case) -> bool:
-    age = case.chart.age(case.now)
+    age = case.age
     if case.chart.sex == "male" or (age and age[0] >= case.limits.syncope_pregnancy_test_under):
         return False
     if case.diagnoses.ever(group("hysterectomy")) or any(done.is_a("hysterectomy") for done in case.procedures):
@@ -60,7 +60,7 @@ def may_be_pregnant_untested(case: Case) -> bool:
 
 def hints_of_pregnancy(case: Case) -> list[Fact]:
     """Prenatal care and vitamins, and a pregnancy that would have ended lately, where nothing shows that it has."""
-    age = case.chart.age(case.now)
+    age = case.age
     if case.chart.sex == "male" or (age and age[0] > LAST_FERTILE_AGE):
         return []
     lasts = case.limits.pregnancy_lasts_days * DAY

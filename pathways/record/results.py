@@ -3,12 +3,12 @@
 Doubt can block, but never reassure. So a score reads only what is sure, and a gate reads more.
 """
 
-from functools import cached_property
 from math import inf
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from mappers.facts import DAY, UNDATED, YEAR, Amount, Reading
+from mappers.memory import once
 from mappers.units import MEASURES
 from pathways.record.picking import Facts, latest
 from pathways.record.visit import LEAD_IN, ON_ARRIVAL
@@ -27,44 +27,48 @@ class Results:
         self._baselines: dict[object, list[Reading]] = {}
         self.entered: list[Reading] = []  # set before anything else is asked
 
-    @cached_property
+    @once
     def with_pending(self) -> list[Reading]:
         """Every entry of this visit, even one with no result yet, oldest first."""
         case, visit = self._case, self._case.visit
         near = self._observations.between(visit.since(LEAD_IN), case.horizon_for_dates, visit.encounters)
-        return list(filter(self.is_of_visit, case.known(near)))
+        return [r for r in case.known(near) if r.encounter in visit.encounters or self.is_of_visit(r)]
 
     def is_of_visit(self, reading: Reading) -> bool:
         return self._case.visit.holds(reading, LEAD_IN if reading.laboratory else ON_ARRIVAL)
 
-    @cached_property
+    @once
     def of_studies(self) -> list[Reading]:
         """Those of scans, tracings and the like, of any time."""
         case = self._case
         return [reading for reading in case.known(self._observations.of_studies()) if case.was_written(reading.issued)]
 
-    @cached_property
+    @once
     def study_sources(self) -> frozenset[str]:
         return frozenset(reading.source for reading in self.of_studies)
 
-    @cached_property
+    @once
     def visible(self) -> Facts[Reading]:
         """Those that a clinician can see, whether or not we can read them, and those typed in."""
-        charted = [reading for reading in self.with_pending if reading.has_result and self.is_issued(reading)]
+        charted = [r for r in self.with_pending if (r.quoted or r.has_result) and self.is_issued(r)]
         return Facts(sorted([*charted, *self.entered], key=attrgetter("time")) if self.entered else charted)
 
-    @cached_property
+    @once
+    def measures(self) -> frozenset[str]:
+        return frozenset(map(attrgetter("measure"), self.visible))
+
+    @once
     def unreadable(self) -> list[Reading]:
         return [reading for reading in self.visible if reading.amount is None and reading.unreadable]
 
-    @cached_property
+    @once
     def undated(self) -> list[Reading]:
         """Those that nothing places in time, so that they may be of this visit."""
         visit = self._case.visit
         unplaced = (r for r in self._observations.undated() if r.has_result and r.encounter not in visit.encounters)
         return [r for r in unplaced if r.charted == UNDATED or r.charted >= visit.since(LEAD_IN)]
 
-    @cached_property
+    @once
     def recent(self) -> list[Reading]:
         """Every result of the last months, in a visit or not, and the undated ones."""
         case = self._case
@@ -73,6 +77,8 @@ class Results:
 
     def visible_as(self, concept: str) -> list[Reading]:
         """Those of one concept. This reads no other entry, so it is cheap for a visit to which nothing applies."""
+        if not self._observations.has(concept):
+            return []
         case, visit = self._case, self._case.visit
         near = self._observations.of_visit(concept, visit.since(ON_ARRIVAL), case.horizon_for_dates, visit.encounters)
         return [reading for reading in self._with_a_value(near) if visit.holds(reading, ON_ARRIVAL)]
@@ -80,7 +86,7 @@ class Results:
     def is_issued(self, reading: Reading) -> bool:
         return not reading.laboratory or reading.issued <= self._case.horizon
 
-    @cached_property
+    @once
     def by_test(self) -> list[list[Reading]]:
         """The visible ones. One known only by its name, or of no known time, stands apart and is never superseded."""
         tests: dict[object, list[Reading]] = {}
@@ -100,7 +106,7 @@ class Results:
         """The same, with the doubtful ones: known by name alone, typed in, or taken just before the visit."""
         return self._by_measure[1].get(measure, [])
 
-    @cached_property
+    @once
     def spans(self) -> dict[str, Amount]:
         """From the lowest to the highest of those, by measure. A limit that a span passes, each value in it does."""
         spans: dict[str, Amount] = {}
@@ -127,7 +133,7 @@ class Results:
         later = (r for r in self.for_scoring("potassium") if r.time - r.zone_doubt > reading.until + reading.zone_doubt)
         return any(r.final and r.dated_by == "event" for r in later)
 
-    @cached_property
+    @once
     def _by_measure(self) -> tuple[dict[str, list[Reading]], dict[str, list[Reading]]]:
         sure: dict[str, list[Reading]] = {}
         every: dict[str, list[Reading]] = {}
@@ -141,11 +147,15 @@ class Results:
 
     def history(self, concept: str, look_back: float) -> list[Reading]:
         """The results of that much time, in a visit or not, oldest first."""
+        if not self._observations.has(concept):
+            return []
         case = self._case
         return self._with_a_value(self._observations.history(concept, case.now - look_back, case.horizon_for_dates))
 
     def latest_in_history(self, concept: str, look_back: float, before: float = inf) -> list[Reading]:
         """The latest of those. Only these are read, however long the history."""
+        if not self._observations.has(concept):
+            return []
         start, end = self._case.now - look_back, min(self._case.horizon, before)
         return latest(self._with_a_value(self._observations.history(concept, start, end, newest_only=True)))
 
@@ -158,7 +168,7 @@ class Results:
         return self._baselines[key].copy()
 
     def _with_a_value(self, readings: list[Reading]) -> list[Reading]:
-        return [r for r in self._case.known(readings) if r.quoted and self.is_issued(r)] if readings else []
+        return [r for r in self._case.known(readings) if r.quoted and self.is_issued(r)]
 
 
 def standing(series: list[Reading]) -> list[Reading]:

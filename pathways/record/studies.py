@@ -3,12 +3,12 @@
 import dataclasses
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from mappers.facts import Amount, Diagnosis, Meaning, Reading, Report
+from mappers.memory import once
 from pathways.concepts import AF, IMAGING, SINUS, group
 from pathways.record.diagnoses import as_diagnosis
 from pathways.record.picking import of_kind
@@ -56,7 +56,7 @@ class Studies:
         self._case = case
         self._conclusions: dict[frozenset[str], list[Diagnosis]] = {}
 
-    @cached_property
+    @once
     def tracings(self) -> list[Diagnosis]:
         """This visit's charted rhythms and coded ECG findings, with the rhythm of each ECG in words, oldest first."""
         results = self._case.results
@@ -85,7 +85,7 @@ class Studies:
         reports = of_kind(self._reports, kinds)
         return [as_diagnosis(report, meaning) for report in reports for meaning in report.conclusions]
 
-    @cached_property
+    @once
     def _reports(self) -> list[Report]:
         case = self._case
         return [r for r in case.reports if case.visit.holds(r, ON_ARRIVAL) and case.has_happened(r.issued)]
@@ -94,11 +94,11 @@ class Studies:
         """This visit's, oldest first."""
         return self._ecgs if kind == "ecg" else self._imaging
 
-    @cached_property
+    @once
     def _ecgs(self) -> list[Study]:
         return self._studies("ecg", of_kind(self._reports, ECG), self._case.results.visible_as("ecg"))
 
-    @cached_property
+    @once
     def _imaging(self) -> list[Study]:
         reports = [report for report in of_kind(self._reports, IMAGING) if not report.is_a("ecg")]
         readings = [r for r in of_kind(self._case.results.visible, IMAGING) if not r.is_a("ecg")]
@@ -126,13 +126,13 @@ class Studies:
     def _read(self, text: str, kind: Kind) -> ReportText:
         return self._case.options.reader.read(text, kind)
 
-    @cached_property
+    @once
     def observation_sources(self) -> frozenset[str]:
         """The results that are read as part of a report."""
         listed = {source for report in of_kind(self._reports, IMAGING | ECG) for source in report.results}
         return frozenset(r.source for r in self._case.results.visible if r.source in listed and _is_prose(r))
 
-    @cached_property
+    @once
     def earlier(self) -> list[Study]:
         """The reports in words from before this visit, and those with no date, oldest first."""
         case = self._case
@@ -159,7 +159,7 @@ class Studies:
         as_a_tracing = self._study(entry, "ecg", text)
         return as_a_tracing if RHYTHM.search(text) and as_a_tracing.said.serious else study
 
-    @cached_property
+    @once
     def rapid_af(self) -> list[Report | Reading]:
         """The ECGs and strips that call AF rapid without a number, where we know their time to the minute."""
         strips = [(r, r.quoted) for r in self._case.results.visible_as("heart_rhythm")]
@@ -173,12 +173,12 @@ class Studies:
         """Whether one has a reading, in words or in codes."""
         return bool(self._ecgs or self._concluded(ECG) or _coded(self._case.results.visible_as("ecg")))
 
-    @cached_property
+    @once
     def all_imaging(self) -> list[Study]:
         """The reports in words of any time."""
         return [*(study for study in self.earlier if study.kind == "imaging"), *self._imaging]
 
-    @cached_property
+    @once
     def normal_ecg(self) -> Study | None:
         """The latest, if every ECG of the visit is plainly normal. A change that has passed is still a change."""
         ecgs = self._ecgs
@@ -187,7 +187,7 @@ class Studies:
             return None
         return ecgs[-1] if ecgs and all(study.is_normal for study in ecgs) else None
 
-    @cached_property
+    @once
     def rule_out_embolism(self) -> bool:
         scans = (study for study in self._imaging if study.entry.is_a("ct_pulmonary_angiogram") and study.entry.final)
         return any("pulmonary_embolism" in study.said.negated for study in scans)

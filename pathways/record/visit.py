@@ -1,10 +1,10 @@
 """Which visit is going on, and whether it is acute."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from mappers.chart import Chart
 from mappers.facts import DAY, HOUR, LONGEST_DAY, MINUTE, UNDATED, Diagnosis, Encounter, Fact
+from mappers.memory import once
 from pathways.assessment import Moment
 from pathways.concepts import VITAL_SIGNS
 
@@ -134,7 +134,7 @@ class _Encounters:
             reason_sources=frozenset().union(*(part.reason_sources for part in (*whole, *beside))),
         )
 
-    @cached_property
+    @once
     def _recent_acute(self) -> list[Encounter]:
         """Newest first."""
         found = (e for e in self.begun if e.kind in ACUTE_KINDS and e.time >= self._now - ACUTE_FOR)
@@ -163,7 +163,7 @@ class _Encounters:
     def _start(self, encounter: Encounter) -> float:
         return self._start_of_undated if encounter.time == UNDATED else encounter.time
 
-    @cached_property
+    @once
     def _start_of_undated(self) -> float:
         undated = frozenset(encounter.id for encounter in self.begun if encounter.time == UNDATED)
         return _first_vital_sign(self._chart, self._now, undated)

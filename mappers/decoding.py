@@ -67,6 +67,7 @@ class Damaged(msgspec.Struct, frozen=True):
     lost: frozenset[str] = frozenset()
 
 
+Sound = Bundle | AnyResource  # decodes in one call
 Decoded = AnyResource | Other | Damaged
 
 
@@ -110,7 +111,7 @@ class Document(msgspec.Struct):
         return self.next_url is not None or (self.total is not None and len(self.matches()) < self.total)
 
 
-_whole = msgspec.json.Decoder(Bundle | AnyResource)
+_whole = msgspec.json.Decoder(Sound)
 _resource = msgspec.json.Decoder(AnyResource)
 _head = msgspec.json.Decoder(Head)
 _raw_bundle = msgspec.json.Decoder(RawBundle)
@@ -121,12 +122,15 @@ def decode(json: Json) -> Document:
     """A Bundle or one resource. A sound Bundle takes one call; otherwise each entry is decoded apart."""
     data = memoryview(json)
     data = data[len(BOM_UTF8) :] if bytes(data[: len(BOM_UTF8)]) == BOM_UTF8 else data
-    if _is_a_flood(data):
+    if is_a_flood(data):
         raise UnreadableError("it is not FHIR: it holds far more values than any chart of its size")
     try:
-        whole = _whole.decode(data)
+        return as_document(_whole.decode(data))
     except BAD_JSON:
         return _decode_apart(data, depth=1)
+
+
+def as_document(whole: Sound) -> Document:
     if not isinstance(whole, Bundle):
         return Document([("", whole)])
     document = Document([], True, _next(whole.link), whole.total)
@@ -138,7 +142,7 @@ def decode(json: Json) -> Document:
     return document
 
 
-def _is_a_flood(data: memoryview) -> bool:
+def is_a_flood(data: bytes | memoryview) -> bool:
     """A chart has some 25 bytes to a value. Megabytes of "{}," would take gigabytes as objects."""
     if len(data) <= 2**18:
         return False

@@ -10,11 +10,21 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from mappers import resources as fhir
-from mappers.decoding import Damaged, Decoded, Document, Json, Other, UnreadableError, decode, decode_lines
+from mappers.decoding import (
+    Damaged,
+    Decoded,
+    Document,
+    Json,
+    Other,
+    UnreadableError,
+    decode,
+    decode_lines,
+)
 from mappers.outcomes import ERROR, Remark, remarks_in
 from mappers.unread import Skimmed
 
 ViewT = TypeVar("ViewT", bound=fhir.AnyResource)
+Sent = Json | Document | None
 PAST_DRUG = frozenset({"stopped", "completed", "cancelled", "entered-in-error", "not-taken", "not-done"})
 
 
@@ -35,6 +45,7 @@ class Page(Struct, frozen=True):
     problem: str | None = None
     kinds: frozenset[str] = frozenset()
     remarks: tuple[Remark, ...] = ()
+    is_null: bool = False
 
 
 def reference_id(reference: str) -> str:
@@ -81,12 +92,12 @@ class Records:
             records._keep(zip(repeat(""), decode_lines(lines)))
         return records
 
-    def add(self, json: Json, harmless_warnings: Collection[str] = ()) -> Page:
+    def add(self, value: Sent, harmless_warnings: Collection[str] = ()) -> Page:
         """Takes a prefetch value or a server's reply, whatever it holds."""
-        if len(json) < 16 and bytes(json).strip() == b"null":
-            return Page()
+        if value is None or (not isinstance(value, Document) and len(value) < 16 and bytes(value).strip() == b"null"):
+            return Page(is_null=True)
         try:
-            document = decode(json)
+            document = value if isinstance(value, Document) else decode(value)
         except UnreadableError as error:
             return Page(problem=str(error))
         if not document.is_bundle:

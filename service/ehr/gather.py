@@ -10,7 +10,7 @@ import msgspec
 
 from mappers.facts import DAY
 from mappers.queries import Query
-from mappers.records import Records, Supply
+from mappers.records import Records, Sent, Supply
 from service.config.servers import Server
 from service.ehr.client import FhirClient
 from service.ehr.fetches import Fetches
@@ -35,7 +35,7 @@ def gather(
     queries: Sequence[Query],
     patient_id: str,
     *,
-    prefetch: Mapping[str, msgspec.Raw] | None = None,
+    prefetch: Mapping[str, Sent] | None = None,
     draft_orders: msgspec.Raw | None = None,
     server: Server | None = None,
     client: FhirClient | None = None,

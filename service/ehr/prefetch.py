@@ -5,10 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 import msgspec
 
 from mappers.queries import Query
-from mappers.records import Page, Records, Supply
+from mappers.records import Page, Records, Sent, Supply
 from service.ehr.reads import FEWER_THAN_TOTAL, SOMETHING_ELSE, holds_only_others
-
-_NULL = msgspec.Raw(b"null")
 
 
 class Standing(msgspec.Struct, frozen=True):
@@ -30,7 +28,7 @@ NOT_SENT = Standing(Supply.NOT_SUPPLIED, "not sent")
 
 
 def read_prefetch(
-    prefetch: Mapping[str, msgspec.Raw],
+    prefetch: Mapping[str, Sent],
     queries: Sequence[Query],
     patient_id: str,
     records: Records,
@@ -53,7 +51,7 @@ def read_prefetch(
         elif page is None:
             standings[query] = _under_their_keys(query, theirs)
         else:
-            standings[query] = _under_our_key(query, page, prefetch[query.key] == _NULL)
+            standings[query] = _under_our_key(query, page)
     return standings
 
 
@@ -63,9 +61,9 @@ def _of_patient(page: Page | None, found: bool) -> Standing:
     return Standing(Supply.FAILED, (page.problem or "it does not hold this patient") if page else "not sent")
 
 
-def _under_our_key(query: Query, page: Page, is_null: bool) -> Standing:
+def _under_our_key(query: Query, page: Page) -> Standing:
     has_data = query.kind in page.kinds or page.document.next_url is not None
-    if not (is_null or has_data or page.document.is_bundle):
+    if not (page.is_null or has_data or page.document.is_bundle):
         return Standing(Supply.FAILED, page.problem or SOMETHING_ELSE)
     if reason := _shortfall(page, query.kind):
         resumable = page.document.next_url and not page.problem

@@ -1,15 +1,18 @@
 """What a caller sends: a hook request, or feedback. Unknown fields and extensions are ignored."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
 
-from mappers.records import reference_id
+from mappers.decoding import Sound, as_document, is_a_flood
+from mappers.records import Sent, reference_id
 from service.ehr.addresses import is_id
 from service.ehr.client import is_token
 
@@ -17,6 +20,7 @@ MAX_PREFETCH_KEYS = 200
 MAX_FEEDBACK_BYTES = 1024 * 1024
 
 Message = TypeVar("Message")
+Value = TypeVar("Value", covariant=True)
 Name = Annotated[str, Meta(min_length=1, max_length=1024)]
 
 
@@ -56,13 +60,13 @@ class _PrefetchKey(str):
     """A type that msgspec asks us to build, so that keys are counted before millions of them fill the memory."""
 
 
-class HookRequest(Struct, rename="camel"):
+class _Request(Struct, Generic[Value], rename="camel"):
     hook: Name
     hook_instance: Name
     context: Context
     fhir_server: Annotated[str, Meta(max_length=2048)] | None = None
     fhir_authorization: Authorization | None = None
-    prefetch: dict[_PrefetchKey, Raw] | None = None
+    prefetch: Mapping[_PrefetchKey, Value] | None = None
 
     def __post_init__(self) -> None:
         if self.hook == "order-sign" and not _is_object(self.context.draft_orders):
@@ -73,6 +77,11 @@ class HookRequest(Struct, rename="camel"):
         granted = self.fhir_authorization and self.fhir_authorization.patient
         if granted and reference_id(granted) != self.context.patient_id:
             raise ValueError("fhirAuthorization is for another patient than context.patientId")
+
+
+HookRequest = _Request[Sent]
+_SoundRequest = _Request[Sound | None]
+_RawRequest = _Request[Raw]
 
 
 class Coding(Struct):
@@ -116,7 +125,16 @@ class _FeedbackRequest(Struct):
 
 
 def decode_request(body: bytes) -> HookRequest:
-    """The prefetch values stay undecoded, so that a bad one spoils only itself."""
+    """A sound request takes one call. Otherwise the prefetch values stay undecoded, so a bad one spoils only itself."""
+    if not is_a_flood(body):
+        with suppress(MessageError):
+            sound = _decode_request(body, _SoundRequest)
+            documents = {key: value and as_document(value) for key, value in (sound.prefetch or {}).items()}
+            return cast("HookRequest", replace(sound, prefetch=documents))
+    return _decode_request(body, _RawRequest)
+
+
+def _decode_request(body: bytes, shape: type[Message]) -> Message:
     keys = count(1)
 
     def prefetch_key(_: type, key: str) -> _PrefetchKey:
@@ -124,7 +142,7 @@ def decode_request(body: bytes) -> HookRequest:
             raise ValueError(f"more than {MAX_PREFETCH_KEYS} keys")
         return _PrefetchKey(key)
 
-    return _decode(body, HookRequest, "a CDS Hooks request", dec_hook=prefetch_key)
+    return _decode(body, shape, "a CDS Hooks request", dec_hook=prefetch_key)
 
 
 def decode_feedback(body: bytes) -> list[CardFeedback]:

@@ -22,7 +22,9 @@ from benchmarks.tables import print_table
 
 COPIED = ("riskmodels", "mappers", "pathways", "cards", "validation", "service", "tests", "docs", "fixtures")
 TESTS = ("tests/pathways", "tests/mappers", "tests/cards")
-GATE_TESTS = tuple(f"tests/pathways/test_{name}.py" for name in ("quiet_dangers", "gates", "routine", "going_home"))
+GATE_TESTS = tuple(
+    f"tests/pathways/test_{name}.py" for name in ("margins", "quiet_dangers", "gates", "routine", "going_home")
+)
 CATCHERS = ROOT / ".pytest_cache" / "mutants"  # for each mutant, the test that caught it last
 
 
@@ -50,7 +52,9 @@ def _catcher_file(mutant: Mutant) -> Path:
 
 def _is_caught(original: Path, mutant: Mutant) -> bool:
     """The test that caught it last goes first, and then the likeliest files."""
-    likeliest = GATE_TESTS if mutant.kind == "gate" else (f"tests/{mutant.path.parts[0]}/test_statuses.py",)
+    likeliest = (
+        GATE_TESTS if mutant.kind == "gate" else (f"tests/{mutant.path.parts[0]}/test_statuses.py", GATE_TESTS[0])
+    )
     catcher = _catcher_file(mutant)
     with TemporaryDirectory() as folder:
         tree = Path(shutil.copytree(original, Path(folder, "tree")))

@@ -106,6 +106,9 @@ NOTABLE = {
     "Makes him tired": older_af().takes("atenolol", note=[{"text": "Makes him tired", "time": "2026-03-10"}]),
     "catheterization was": ruled_out().order("Cardiac catheterization", status="revoked"),
     "CT chest was": ruled_out().order("CT chest", status="revoked").perform("CT chest", 30, status="stopped"),
+    "Fainted twice": ruled_out().prescribe("lisinopril", 3 * YEAR, meta=EDITED, note=noted("Fainted twice on it")),
+    "Do not give": ruled_out().prescribe("acetaminophen", status="stopped", note=noted("Do not give again")),
+    "CT abdomen was": ruled_out().order("CT abdomen", status="revoked").order("CT abdomen", status="draft"),
     "Too unstable": ruled_out().add("Procedure", status="not-done", meta=EDITED, note=noted("Too unstable")),
     "Auto accident": fainted().edit("ed", meta=EDITED, extension=attribute("Auto accident", "Yes")),
 }  # fmt: skip
@@ -162,6 +165,8 @@ def test_only_the_pointed_answer_clears_it(words):
         ruled_out().edit("ed", extension=attribute("Accident Related Visit", "No"), priority={"text": "Non-immediate"}),
         ruled_out().edit("ed", extension=[{"valueString": 5}], location={"location": {"display": "Room 3"}}),
         bound_for(ruled_out(), "01"),
+        ruled_out().takes("atenolol", "stopped", dateAsserted=before(150), effectiveDateTime=before(230)),
+        ruled_out().diagnose("Abnormal scan", YEAR, "resolved", note=noted("Thrombus in the left ventricle")),
         ruled_out().measure("hemoglobin", 14, interpretation=[{"text": "Normal (applies to non-numeric results)"}]),
         ruled_out().lab("Stool culture", "Enteric pathogenic organisms", at=5 * YEAR),
         ruled_out().lab("Gene panel", "Negative for pathogenic variants", at=200 * DAY),

@@ -15,6 +15,7 @@ FILLER_WORDS = THERMOMETER_SITES.union(
     peripheral apical apex cardiac
     cuff noninvasive invasive manual sitting standing supine lying by auscultation palpation
     orthostatic orthostatics minute minutes after left right arm repeat recheck fingerstick
+    while during with on at rest resting ambulating ambulation ambulatory walking exertion
     hs high sensitivity feu ddu bazett bezet fridericia l min
     """.split()  # noqa: SIM905
 )

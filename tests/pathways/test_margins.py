@@ -109,6 +109,7 @@ NOTABLE = {
     "Fainted twice": ruled_out().prescribe("lisinopril", 3 * YEAR, meta=EDITED, note=noted("Fainted twice on it")),
     "Do not give": ruled_out().prescribe("acetaminophen", status="stopped", note=noted("Do not give again")),
     "CT abdomen was": ruled_out().order("CT abdomen", status="revoked").order("CT abdomen", status="draft"),
+    "Longest pause 6": ruled_out().observe("Longest pause", 10, valueQuantity={"value": 6, "unit": "s"}),
     "Too unstable": ruled_out().add("Procedure", status="not-done", meta=EDITED, note=noted("Too unstable")),
     "Auto accident": fainted().edit("ed", meta=EDITED, extension=attribute("Auto accident", "Yes")),
 }  # fmt: skip
@@ -165,6 +166,8 @@ def test_only_the_pointed_answer_clears_it(words):
         ruled_out().edit("ed", extension=attribute("Accident Related Visit", "No"), priority={"text": "Non-immediate"}),
         ruled_out().edit("ed", extension=[{"valueString": 5}], location={"location": {"display": "Room 3"}}),
         bound_for(ruled_out(), "01"),
+        ruled_out().observe("SpO2 while ambulating", 10, valueQuantity={"value": 97, "unit": "%"}),
+        ruled_out().observe("Emesis", 10, valueQuantity={"value": 0, "unit": "mL"}),
         ruled_out().takes("atenolol", "stopped", dateAsserted=before(150), effectiveDateTime=before(230)),
         ruled_out().diagnose("Abnormal scan", YEAR, "resolved", note=noted("Thrombus in the left ventricle")),
         ruled_out().measure("hemoglobin", 14, interpretation=[{"text": "Normal (applies to non-numeric results)"}]),
@@ -267,3 +270,11 @@ def test_an_answer_does_not_cover_a_result_that_joins_those_with_no_range():
 def test_an_answer_outlasts_a_change_that_leaves_the_words_as_they_were():
     patient = answered_as_the_page_does(placed(ruled_out(), "5 East"))
     assert goes_home(patient.edit("ed", meta={"lastUpdated": before(0)}))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "unit"), [("SpO2 while ambulating", 86, "%"), ("Walking pulse", 158, "/min")]
+)
+def test_a_vital_sign_on_a_walk_is_held_to_its_limits(name, value, unit):
+    patient = ruled_out().observe(name, 2, valueQuantity={"value": value, "unit": unit})
+    assert str(value) in said(patient) and not goes_home(patient, findings_explained=True, **GENERAL)

@@ -23,7 +23,7 @@ UNEXPLAINED_FINDING = Gate(
     title="Nothing unexplained",
     rules=(
         "Notable: a result, under any code or none, is flagged or outside its range, and beyond its tolerance.",
-        "Notable: a laboratory number has no range and no flag, and no tolerance covers it.",
+        "Notable: a laboratory number, or any under a name that we do not know, has no range, flag or tolerance.",
         "Notable: prenatal care or a prenatal vitamin is charted, with no negative pregnancy test since.",
         "Notable: a result, a nurse's entry, or a note on a vital sign, a diagnosis, a dose, an order or a procedure "
         "is in words that are not on the routine list.",

@@ -120,10 +120,17 @@ def _why_not_routine_number(workup: Workup, reading: Reading, verdicts: list[boo
         return "unreadable"
     if reading.amount and breaks_a_limit(workup, reading):
         return "outside our limits"
-    if not reading.measure and number == 0 and routine.is_wanted(reading.label):
-        return "absent"
+    is_a_grade = not (reading.unit or reading.laboratory)
+    if not reading.measure and (number == 0 or is_a_grade) and routine.is_wanted(reading.label):
+        return "absent" if number == 0 else None
     is_a_level = reading.laboratory or CONCENTRATION.search(spelling(reading.unit))
-    return NO_RANGE if is_a_level and not reading.is_score else None
+    return NO_RANGE if (is_a_level or _is_unplaced(workup.case, reading)) and not reading.is_score else None
+
+
+def _is_unplaced(case: Case, reading: Reading) -> bool:
+    """A bedside number under a name that we do not know may be a pause of 6 s. A study's are judged together."""
+    is_unknown = not (reading.measure or reading.meaning.concepts)
+    return is_unknown and reading.norm.number != 0 and reading.source not in case.results.study_sources
 
 
 def _tolerances(workup: Workup, reading: Reading) -> Iterator[Tolerance]:

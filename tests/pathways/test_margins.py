@@ -166,6 +166,7 @@ def test_only_the_pointed_answer_clears_it(words):
         ruled_out().edit("ed", extension=attribute("Accident Related Visit", "No"), priority={"text": "Non-immediate"}),
         ruled_out().edit("ed", extension=[{"valueString": 5}], location={"location": {"display": "Room 3"}}),
         bound_for(ruled_out(), "01"),
+        placed(ruled_out().encounter(id="theirs", subject={"reference": "Patient/other"}), "5 East", id="theirs"),
         ruled_out().observe("SpO2 while ambulating", 10, valueQuantity={"value": 97, "unit": "%"}),
         ruled_out().observe("Emesis", 10, valueQuantity={"value": 0, "unit": "mL"}),
         ruled_out().takes("atenolol", "stopped", dateAsserted=before(150), effectiveDateTime=before(230)),

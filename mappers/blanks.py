@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from mappers import resources as fhir
 from mappers.facts import Reading, Stamp
 from mappers.meanings import Meanings
-from mappers.memory import Memory
+from mappers.memory import Memory, size_as_json
 from mappers.norms import ends_of, judge
 from mappers.parts import read_part
 from mappers.units import MEASURES, Measure
@@ -37,7 +37,7 @@ class Blanks:
     """For patients of one sex, since a range may be."""
 
     def __init__(self, meanings: Meanings, sex: str) -> None:
-        self._blanks = Memory(partial(_blank, meanings, sex), lambda form: len(encode(form)))
+        self._blanks = Memory(partial(_blank, meanings, sex), size_as_json)
 
     def fill(self, observation: fhir.Observation, part: fhir.Component, stamp: Stamp, issued: float) -> Reading | None:
         """None if it is not final, or says anything more."""

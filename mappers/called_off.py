@@ -7,7 +7,7 @@ from mappers import resources as fhir
 from mappers.context import Context, start_of
 from mappers.drugs import Drugs
 from mappers.facts import CalledOff, Stamp
-from mappers.meanings import remarks_in
+from mappers.meanings import notes_and_reasons, remarks_in
 
 WorkT = TypeVar("WorkT", fhir.ServiceRequest, fhir.Procedure, fhir.MedicationRequest, fhir.MedicationAdministration)
 CALLED_OFF = frozenset({"revoked", "cancelled", "not-done"})
@@ -25,16 +25,14 @@ def read_called_off(context: Context, drugs: Drugs) -> Iterator[CalledOff]:
     for procedure in called_off(fhir.Procedure):
         stamp = _stamp(context, procedure, procedure.performed_date_time or start_of(procedure.performed_period))
         meaning = context.work(procedure.code, ())
-        yield CalledOff(
-            **stamp, meaning=meaning, remarks=remarks_in(procedure.note, *fhir.each(procedure.status_reason))
-        )
+        yield CalledOff(**stamp, meaning=meaning, remarks=notes_and_reasons(procedure))
     for request in called_off(fhir.MedicationRequest):
         stamp = _stamp(context, request, request.authored_on)
-        remarks = remarks_in(request.note, *fhir.each(request.status_reason))
+        remarks = notes_and_reasons(request)
         yield CalledOff(**stamp, meaning=drugs.meaning_of(request), remarks=remarks, is_drug=True)
     for dose in called_off(fhir.MedicationAdministration):
         stamp = _stamp(context, dose, dose.effective_date_time or start_of(dose.effective_period))
-        remarks = remarks_in(dose.note, *fhir.each(dose.status_reason))
+        remarks = notes_and_reasons(dose)
         yield CalledOff(**stamp, meaning=drugs.meaning_of(dose), remarks=remarks, is_drug=True)
 
 

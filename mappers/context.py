@@ -58,9 +58,7 @@ class Context:
         self.times = Times(self.zone)
 
     def counts(self, resource: Charted) -> bool:
-        subject = resource.subject
-        is_own = (subject is not None and subject.reference == self.patient_reference) or self.is_patient(subject)
-        return is_own and resource.status.lower() not in VOID
+        return resource.status.lower() not in VOID and self.is_patient(resource.subject)
 
     def modifier_of(self, resource: fhir.Resource | fhir.Observation) -> str | None:
         return unknown_modifier(resource, self.terminology.options.harmless_modifiers)

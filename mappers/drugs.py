@@ -9,7 +9,7 @@ from mappers import directions
 from mappers import resources as fhir
 from mappers.context import NOT_ORDERED, Context, start_of
 from mappers.facts import UNDATED, Dose, Drug, Meaning
-from mappers.meanings import codes_in, label_of, remarks_in
+from mappers.meanings import codes_in, label_of, notes_and_reasons
 
 STATUSES: dict[str, Literal["taken", "held", "stopped", "completed"]] = {
     "": "taken",
@@ -130,7 +130,7 @@ class Drugs:
             **stamp,
             meaning=meaning,
             intravenous=self._intravenous(dose.dosage or fhir.Dosage(), meaning),
-            remarks=remarks_in(dose.note, *fhir.each(dose.status_reason)),
+            remarks=notes_and_reasons(dose),
             indications=context.indications(dose),
             in_progress=status == "in-progress" or may_run or (None in lasts and end == inf),
             end=stamp["until"] if end == inf else end,
@@ -144,7 +144,7 @@ class Drugs:
             return {}
         context = self._context
         times = [when[0] for note in fhir.each(use.note) if note.time and (when := context.times[note.time])]
-        remarks = remarks_in(use.note, *fhir.each(use.status_reason)) + said
+        remarks = notes_and_reasons(use) + said
         return {"remarks": remarks, "remarked": max(times, default=context.last_updated(use))}
 
     def _course(self, use: fhir.DrugUse, dosages: Sequence[fhir.Dosage]) -> tuple[float, float]:

@@ -3,16 +3,15 @@
 import re
 from functools import lru_cache, partial
 
-from msgspec.json import encode
 from msgspec.structs import replace
 
 from mappers import resources as fhir
 from mappers.facts import Meaning
-from mappers.memory import Memory
+from mappers.memory import Memory, size_as_json
 from mappers.names import measure_by_name
 from mappers.terminology import NOTHING, Terminology
 from mappers.units import MEASURES
-from mappers.visit_kinds import Class, classify
+from mappers.visit_kinds import Class, Classed, classify
 
 NO_MEANING = Meaning()
 PAST = re.compile(r"\b(history|hx|h/o|s/p|prior|previous|old|resolved)\b", re.IGNORECASE)
@@ -44,6 +43,11 @@ def remarks_in(notes: tuple[fhir.Note, ...] | fhir.Note, *coded: fhir.Concept | 
     return tuple(filter(None, (*texts, *(label_of(concept) for concept in coded if concept))))
 
 
+def notes_and_reasons(work: fhir.DrugUse | fhir.Procedure) -> tuple[str, ...]:
+    """With why it was stopped, held or not done."""
+    return remarks_in(work.note, *fhir.each(work.status_reason))
+
+
 def codes_in(status: fhir.Concepts | str) -> set[str]:
     """A status or flag in lower case, however it is written."""
     if not status:
@@ -64,7 +68,9 @@ class Meanings:
         self.of_code = Memory(partial(_meaning, terminology, procedure=False), size_of)
         self.of_procedure = Memory(partial(_meaning, terminology, procedure=True), size_of)
         self.of_drug = Memory(partial(_drug_meaning, terminology), _size_of_all)
-        self.of_class = Memory(lambda said: classify(terminology, *said), _size_of_class)
+        self.of_class: Memory[tuple[Class, fhir.Concepts], Classed] = Memory(
+            lambda said: classify(terminology, *said), size_as_json
+        )
         # By its code, then its categories.
         self.of_work = Memory(partial(_work_meaning, terminology), _size_of_all)
 
@@ -74,10 +80,6 @@ meanings_in = lru_cache(16)(Meanings)
 
 def size_of(concept: fhir.Concept) -> int:
     return len(concept.text) + sum(len(c.system) + len(c.code) + len(c.display) + 50 for c in concept.coding) + 50
-
-
-def _size_of_class(said: tuple[Class, fhir.Concepts]) -> int:
-    return len(encode(said))
 
 
 def _size_of_all(concepts: tuple[fhir.Concept, ...]) -> int:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
+from msgspec.json import encode
+
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
@@ -29,6 +31,10 @@ class Memory(dict[Key, Value]):
                 self._size = size
             self[key] = value
         return value
+
+
+def size_as_json(key: object) -> int:
+    return len(encode(key))
 
 
 class once(Generic[Value]):

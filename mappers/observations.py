@@ -69,9 +69,6 @@ class Observations:
             self._undated.append(observation)
         return when
 
-    def has(self, concept: str) -> bool:
-        return concept in self._by_concept
-
     def between(self, start: float, end: float = inf, encounters: frozenset[str] = frozenset()) -> list[Reading]:
         """The readings of that time, and earlier ones that refer to one of these encounters, oldest first."""
         found = [*self._timeline.overlapping(start, end), *self._linked_before(start, encounters)]
@@ -97,6 +94,8 @@ class Observations:
 
     def of_visit(self, concept: str, start: float, end: float, encounters: frozenset[str]) -> list[Reading]:
         """The same for one concept. A visit to which no pathway applies needs nothing else read."""
+        if concept not in self._by_concept:
+            return []
         found = [*self._of_concept(concept).overlapping(start, end), *self._linked_before(start, encounters)]
         return [reading for reading in self._readings(map(_observation, found)) if reading.is_a(concept)]
 
@@ -105,6 +104,8 @@ class Observations:
 
         With `newest_only`, nothing is read from before the newest one that is sure to have had a result by the end.
         """
+        if concept not in self._by_concept:
+            return []
         entries = self._of_concept(concept).overlapping(start, end)
         if newest_only:
             entries.sort(key=lambda entry: entry[0][0], reverse=True)
@@ -122,7 +123,7 @@ class Observations:
 
     def _of_concept(self, concept: str) -> Timeline[fhir.Observation]:
         if concept not in self._timelines:
-            self._timelines[concept] = Timeline(list(chain.from_iterable(self._by_concept.get(concept, ()))))
+            self._timelines[concept] = Timeline(list(chain.from_iterable(self._by_concept[concept])))
         return self._timelines[concept]
 
     def _linked_before(self, start: float, encounters: frozenset[str]) -> list[Entry]:
@@ -140,9 +141,7 @@ class Observations:
         readings: list[Reading] = []
         seen: dict[str, fhir.Observation] = {}
         for observation in observations:
-            if (
-                observation.id in seen and seen[observation.id] == observation
-            ):  # one resource can come under two prefetch keys
+            if seen.get(observation.id) == observation:  # one resource can come under two prefetch keys
                 continue
             seen[observation.id] = observation
             if (read := self._read.get(id(observation))) is None:

@@ -1,11 +1,12 @@
 """A chart as it stood at one moment: what was known by then, and which visit was going on."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from datetime import timedelta
 from math import inf
 
 from mappers.chart import Chart
 from mappers.facts import FARTHEST_ZONE, Fact
+from mappers.memory import once
 from pathways.assessment import Moment
 from pathways.options import PathwayOptions
 from pathways.record.diagnoses import Diagnoses
@@ -37,7 +38,6 @@ class Case:
         self.work_concepts = self.drugs.concepts.union(
             self.doses.concepts, self.orders.concepts, self.procedures.concepts
         )
-        self.age = chart.age(now)
         self.results = Results(self)
         self.diagnoses = Diagnoses(self)
         self.studies = Studies(self)
@@ -46,13 +46,13 @@ class Case:
         """Its parts refer back to it, so the chart would stay in memory until the garbage collector came by."""
         del self.results, self.diagnoses, self.studies
 
-    def known(self, facts: Collection[FactT]) -> list[FactT]:
+    @once
+    def age(self) -> tuple[int, int] | None:
+        return self.chart.age(self.now)
+
+    def known(self, facts: Iterable[FactT]) -> list[FactT]:
         horizon, for_dates = self.horizon, self.horizon_for_dates
-        return (
-            [fact for fact in facts if fact.time <= (horizon if fact.time == fact.until else for_dates)]
-            if facts
-            else []
-        )
+        return [fact for fact in facts if fact.time <= (horizon if fact.time == fact.until else for_dates)]
 
     def has_happened(self, time: float) -> bool:
         return time <= self.horizon

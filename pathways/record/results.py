@@ -77,14 +77,12 @@ class Results:
 
     def visible_as(self, concept: str) -> list[Reading]:
         """Those of one concept. This reads no other entry, so it is cheap for a visit to which nothing applies."""
-        if not self._observations.has(concept):
-            return []
         case, visit = self._case, self._case.visit
         near = self._observations.of_visit(concept, visit.since(ON_ARRIVAL), case.horizon_for_dates, visit.encounters)
         return [reading for reading in self._with_a_value(near) if visit.holds(reading, ON_ARRIVAL)]
 
     def is_issued(self, reading: Reading) -> bool:
-        return not reading.laboratory or reading.issued <= self._case.horizon
+        return not reading.laboratory or self._case.has_happened(reading.issued)
 
     @once
     def by_test(self) -> list[list[Reading]]:
@@ -147,15 +145,11 @@ class Results:
 
     def history(self, concept: str, look_back: float) -> list[Reading]:
         """The results of that much time, in a visit or not, oldest first."""
-        if not self._observations.has(concept):
-            return []
         case = self._case
         return self._with_a_value(self._observations.history(concept, case.now - look_back, case.horizon_for_dates))
 
     def latest_in_history(self, concept: str, look_back: float, before: float = inf) -> list[Reading]:
         """The latest of those. Only these are read, however long the history."""
-        if not self._observations.has(concept):
-            return []
         start, end = self._case.now - look_back, min(self._case.horizon, before)
         return latest(self._with_a_value(self._observations.history(concept, start, end, newest_only=True)))
 

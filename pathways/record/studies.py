@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from mappers.facts import Amount, Diagnosis, Meaning, Reading, Report
 from mappers.memory import once
+from mappers.observations import STUDIES
 from pathways.concepts import AF, IMAGING, SINUS, group
 from pathways.record.diagnoses import as_diagnosis
 from pathways.record.picking import of_kind
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 ECG = group("ecg")
 MONITOR = group("rhythm_monitor")
-REPORTED = IMAGING | ECG | MONITOR | group("cardiac_test")
 RAPID = re.compile(r"(?<!no )(?<!without )\b(rvr|rapid|fast|uncontrolled|[12]\s*:\s*1)\b", re.IGNORECASE)
 RHYTHM = re.compile(r"rhythm|cardia\b|\b(block|pauses?|asystole|(ns)?vt)\b", re.IGNORECASE)
 LONGEST_NAME = 40
@@ -110,8 +110,7 @@ class Studies:
         worded = {r.source: r.quoted for r in self._case.results.visible if _is_prose(r)} if listed else {}
         studies = [self._study(r, kind, r.quoted) for r in readings if _is_prose(r) and r.source not in listed]
         for report in reports:
-            texts = dict.fromkeys([report.text, *(worded.get(source, "") for source in report.results)])
-            text = "\n\n".join(filter(None, texts))
+            text = _words_of(report, worded)
             is_blank = kind == "imaging" and report.final and not report.conclusions
             if text or report.unread or is_blank:
                 studies.append(self._study(report, kind, text))
@@ -137,15 +136,14 @@ class Studies:
         """The reports in words from before this visit, and those with no date, oldest first."""
         case = self._case
         readings = [r for r in case.results.of_studies if _is_prose(r) and not case.visit.holds(r, ON_ARRIVAL)]
-        reports = [r for r in of_kind(case.reports, REPORTED) if not case.visit.holds(r, ON_ARRIVAL)]
+        reports = [r for r in of_kind(case.reports, STUDIES) if not case.visit.holds(r, ON_ARRIVAL)]
         reports = [report for report in reports if case.was_written(report.issued)]
         listed = {source for report in reports for source in report.results}
         worded = {reading.source: reading.quoted for reading in readings}
-        studies = [self._earlier(r, r.quoted) for r in of_kind(readings, REPORTED) if r.source not in listed]
+        studies = [self._earlier(r, r.quoted) for r in of_kind(readings, STUDIES) if r.source not in listed]
         for report in reports:
             coded = (found.label for found in report.conclusions if not all(known for _, known in found.parts))
-            texts = dict.fromkeys([report.text, *coded, *(worded.get(source, "") for source in report.results)])
-            if (text := "\n\n".join(filter(None, texts))) or report.unread:
+            if (text := _words_of(report, worded, *coded)) or report.unread:
                 studies.append(self._earlier(report, text))
         return sorted(studies, key=lambda study: study.entry.time)
 
@@ -212,6 +210,12 @@ class Studies:
                     amount=Amount(value, value),
                     quoted=f"{value:g}",
                 )
+
+
+def _words_of(report: Report, worded: dict[str, str], *conclusions: str) -> str:
+    """`worded` holds the words of results, by source."""
+    texts = dict.fromkeys([report.text, *conclusions, *(worded.get(source, "") for source in report.results)])
+    return "\n\n".join(filter(None, texts))
 
 
 def _is_prose(reading: Reading) -> bool:

@@ -30,7 +30,8 @@ class Gathered:
         self.records.mark(key if key == SURVEYS and supply is not Supply.FAILED else kind, supply)
         if reason and supply is not Supply.RECEIVED:
             gap = Gap(key, kind, supply is Supply.FAILED, reason)
-            self.gaps += [] if gap in self.gaps else [gap]
+            if gap not in self.gaps:
+                self.gaps.append(gap)
 
     def note_query(self, query: Query, supply: Supply, reason: str = "") -> None:
         if supply is Supply.FAILED or not query.optional:

@@ -44,6 +44,12 @@ def goes_home(patient, **answers):
     return any(assessment.discharge for assessment in patient.outcome().assessments)
 
 
+def assert_notable(patient, words, **other_answers):
+    assert words in said(patient)
+    assert not goes_home(patient, **GENERAL)
+    assert goes_home(patient, findings_explained=True, heart_disease_history=False, **other_answers), said(patient)
+
+
 NOTABLE = {
     "Coved ST": fainted().ecg("Coved ST elevation in V1-V2.", 3 * YEAR),
     "Mobitz": fainted().report("14-day patch monitor", conclusion="Mobitz II AV block.", at=90 * DAY),
@@ -95,10 +101,7 @@ NOTABLE = {
 
 @pytest.mark.parametrize("words", NOTABLE)
 def test_only_the_pointed_answer_clears_it(words):
-    patient = NOTABLE[words]
-    assert words in said(patient)
-    assert not goes_home(patient, **GENERAL)
-    assert goes_home(patient, findings_explained=True, heart_disease_history=False), said(patient)
+    assert_notable(NOTABLE[words], words)
 
 
 @pytest.mark.parametrize(

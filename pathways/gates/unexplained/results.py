@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mappers.asides import IMMEDIATE
 from mappers.facts import Reading
 from mappers.units import MEASURES, spelling
+from mappers.visit_margins import IMMEDIATE
 from pathways import concepts
 from pathways.assessment import Finding
 from pathways.concepts import group

@@ -4,7 +4,7 @@ import pytest
 
 from pathways.assessment import Moment
 from tests.pathways.test_going_home import LEAVING, fainted, older_af
-from tests.pathways.test_quiet_dangers import ECHO, GENERAL, goes_home, noted, ruled_out, said
+from tests.pathways.test_quiet_dangers import ECHO, GENERAL, assert_notable, goes_home, noted, ruled_out, said
 from tests.patients import DAY, NOW, ORAL, YEAR, before
 
 EDITED = {"lastUpdated": before(30)}
@@ -110,6 +110,10 @@ NOTABLE = {
     "Do not give": ruled_out().prescribe("acetaminophen", status="stopped", note=noted("Do not give again")),
     "CT abdomen was": ruled_out().order("CT abdomen", status="revoked").order("CT abdomen", status="draft"),
     "Longest pause 6": ruled_out().observe("Longest pause", 10, valueQuantity={"value": 6, "unit": "s"}),
+    "Pause duration 6": fainted().observe("Pause duration", 10, "procedure", valueQuantity={"value": 6, "unit": "s"}),
+    "Longest RR pause 6": measured(fainted(), "ECG", 10, "procedure", Longest_RR_pause=6, P_axis=40),
+    "QT 0.55": measured(fainted(), "Measurements", 10, "procedure", QT=0.55),
+    "Maximum rate 230": measured(fainted(), "Telemetry", 10, "procedure", Maximum_rate=230),
     "Too unstable": ruled_out().add("Procedure", status="not-done", meta=EDITED, note=noted("Too unstable")),
     "Auto accident": fainted().edit("ed", meta=EDITED, extension=attribute("Auto accident", "Yes")),
 }  # fmt: skip
@@ -117,11 +121,7 @@ NOTABLE = {
 
 @pytest.mark.parametrize("words", NOTABLE)
 def test_only_the_pointed_answer_clears_it(words):
-    patient = NOTABLE[words]
-    assert words in said(patient)
-    assert not goes_home(patient, **GENERAL)
-    answers = {"findings_explained": True, "heart_disease_history": False, "dissection_not_suspected": True}
-    assert goes_home(patient, **answers), said(patient)
+    assert_notable(NOTABLE[words], words, dissection_not_suspected=True)
 
 
 @pytest.mark.parametrize(

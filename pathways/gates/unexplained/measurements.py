@@ -18,9 +18,13 @@ OF_THE_HEART = re.compile(
     r"|\b(tte|tee|ava?|mva?|lv\w{0,4}|rv\w{0,2}|ivsd?|pasp|icd|cied|agatston)\b",
     re.IGNORECASE,
 )
-# The gates on the rhythm judge these.
+# The gates on the rhythm judge a tracing's words, and the numbers that every ECG prints.
 TRACINGS = group("ecg", "heart_rhythm")
-ECG_INTERVAL = re.compile(r"\b(rate|axis|interval|duration)\b", re.IGNORECASE)
+ECG_INTERVAL = re.compile(
+    r"(atrial|ventricular|vent\.?) rate"
+    r"|(calculated )?(p|r|t|p-?r|qrs|q-?tc?[bf]?|r-?r)([ -]wave)? (axis|interval|duration)( \(\w+\))?",
+    re.IGNORECASE,
+)
 MOST_LISTED = 6
 
 
@@ -48,7 +52,7 @@ def _not_routine(workup: Workup, parts: list[Reading]) -> list[Reading]:
     """Of one entry and its components. One of the heart counts at any age, and any other only if it is recent."""
     case = workup.case
     if any(part.is_any(TRACINGS) for part in parts):
-        return []
+        return [part for part in parts if _has_no_range(part) and case.results.is_of_visit(part)]
     is_cardiac = any(OF_THE_HEART.search(f"{part.label} {part.site}") for part in parts)
     if not (is_cardiac or case.within(parts[0], case.limits.recent_days * DAY)):
         return []
@@ -63,4 +67,4 @@ def _not_routine(workup: Workup, parts: list[Reading]) -> list[Reading]:
 def _has_no_range(reading: Reading) -> bool:
     """A number that we have no way to judge."""
     is_bare = reading.norm.number is not None and reading.norm.side == "unknown" and not reading.measure
-    return is_bare and not ECG_INTERVAL.search(reading.label)
+    return is_bare and not ECG_INTERVAL.fullmatch(reading.label.strip())
